@@ -1,0 +1,56 @@
+package dev.weir.spring.boot;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.ClassUtils;
+
+/** Puts binding failures in Weir's words, and stops Boot from reading a bare number as millis. */
+final class StrictBinding implements BindHandler {
+
+  private final Settings settings;
+
+  StrictBinding(Settings settings) {
+    this.settings = settings;
+  }
+
+  @Override
+  public Object onSuccess(
+      ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
+    return typeOf(target) == Duration.class ? duration(name) : result;
+  }
+
+  @Override
+  public Object onFailure(
+      ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
+      throws Exception {
+    if (NestedExceptionUtils.getMostSpecificCause(error) instanceof InvalidSettingException ours) {
+      throw ours;
+    }
+    Class<?> type = typeOf(target);
+    if (type == Duration.class) {
+      return duration(name);
+    }
+    if (type.isEnum()) {
+      throw settings.invalid(name.toString(), Choice.problem(type));
+    }
+    if (type == Boolean.class) {
+      throw settings.invalid(name.toString(), "this is a switch. Write true or false.");
+    }
+    if (Number.class.isAssignableFrom(type)) {
+      throw settings.invalid(name.toString(), "this is not a whole number. Write digits only.");
+    }
+    throw error;
+  }
+
+  private Duration duration(ConfigurationPropertyName name) {
+    return settings.check(name.toString(), () -> DurationText.parse(settings.text(name)));
+  }
+
+  private static Class<?> typeOf(Bindable<?> target) {
+    return ClassUtils.resolvePrimitiveIfNecessary(target.getType().toClass());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.weir.spring.boot;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Every {@code weir.*} property.
+ *
+ * @param enabled Whether Weir limits anything.
+ * @param policies Policies by name.
+ * @param whitelist Addresses and CIDR ranges that are never limited.
+ * @param headers Rate limit fields to send: ietf, x-ratelimit, both, or none.
+ * @param message The "detail" of a 429's body.
+ * @param onFailure What happens while the shared store is out of reach: local, allow or deny.
+ * @param store Where counts are kept. Unset, it is redis when the application configures a Redis
+ *     connection, else memory.
+ * @param clientIp How the client's address is found.
+ * @param memory The memory store.
+ * @param redis The Redis store.
+ * @param breaker The circuit breaker around a shared store.
+ */
+@ConfigurationProperties("weir")
+public record WeirProperties(
+    @DefaultValue("true") boolean enabled,
+    @DefaultValue Map<String, PolicyProperties> policies,
+    @DefaultValue List<String> whitelist,
+    @DefaultValue("ietf") List<String> headers,
+    @DefaultValue(WeirProperties.DEFAULT_MESSAGE) String message,
+    @DefaultValue("local") String onFailure,
+    @Nullable StoreType store,
+    @DefaultValue ClientIp clientIp,
+    @DefaultValue Memory memory,
+    @DefaultValue Redis redis,
+    @DefaultValue Breaker breaker) {
+
+  private static final String DEFAULT_MESSAGE =
+      "you have reached the maximum number of requests or actions allowed within a certain time"
+          + " frame";
+
+  /** Where counts are kept. */
+  public enum StoreType {
+    MEMORY,
+    REDIS
+  }
+
+  /**
+   * One entry of {@code weir.policies}.
+   *
+   * @param limits Limits such as 100/s or "5000/h burst 200", or unlimited.
+   * @param algorithm token-bucket, sliding-log or fixed-window.
+   * @param blockFor How long the first refusal blocks the key.
+   * @param paths Path patterns, within the context path, to which the filter applies the policy.
+   * @param excludePaths Path patterns left out of paths.
+   * @param methods HTTP methods to which paths apply. Unset means all. GET includes HEAD.
+   * @param key Who is counted. A list makes a composite.
+   * @param cost Permits that one request takes.
+   * @param tiers Other limits for listed key values, by the tier's name.
+   * @param count Only responses with these statuses count, such as 401 or 4xx.
+   * @param shadow Decide and count, but never refuse, and send no headers.
+   * @param onFailure Replaces weir.on-failure for this policy.
+   */
+  public record PolicyProperties(
+      @DefaultValue List<String> limits,
+      @DefaultValue("token-bucket") String algorithm,
+      @Nullable Duration blockFor,
+      @DefaultValue List<String> paths,
+      @DefaultValue List<String> excludePaths,
+      @DefaultValue List<String> methods,
+      @DefaultValue List<String> key,
+      @DefaultValue("1") long cost,
+      @DefaultValue Map<String, TierProperties> tiers,
+      @DefaultValue List<String> count,
+      @DefaultValue("false") boolean shadow,
+      @Nullable String onFailure) {}
+
+  /**
+   * One entry of a policy's {@code tiers}.
+   *
+   * @param keys The key values, such as API tokens, that belong to the tier.
+   * @param limits The tier's limits. Unset means the policy's.
+   * @param blockFor The tier's block. Unset means the policy's.
+   */
+  public record TierProperties(
+      @DefaultValue List<String> keys,
+      @DefaultValue List<String> limits,
+      @Nullable Duration blockFor) {
+
+    // The keys are secrets, and a record would print them.
+    @Override
+    public String toString() {
+      return "TierProperties[%d keys, limits=%s, blockFor=%s]"
+          .formatted(keys.size(), limits, blockFor);
+    }
+  }
+
+  /**
+   * How the client's address is found.
+   *
+   * @param depth The client is the Nth entry from the right of the header, from 1.
+   * @param excluded Proxies to skip from the right of the header.
+   * @param header The header that proxies write. Unset means X-Forwarded-For.
+   * @param trustedPeers The header is read only from these peers. Unset means loopback, private,
+   *     link-local and 100.64/10 ranges, plus the excluded ones.
+   * @param ipv6Prefix IPv6 clients are counted by a prefix of this many bits.
+   */
+  public record ClientIp(
+      @Nullable Integer depth,
+      @DefaultValue List<String> excluded,
+      @Nullable String header,
+      @Nullable List<String> trustedPeers,
+      @DefaultValue("64") int ipv6Prefix) {}
+
+  /**
+   * The memory store.
+   *
+   * @param maxKeys Past this many keys, the least spent ones are dropped.
+   */
+  public record Memory(@DefaultValue("1000000") long maxKeys) {}
+
+  /**
+   * The Redis store. Its connection comes from {@code spring.data.redis.*}.
+   *
+   * @param namespace Keys are weir:NAMESPACE:... Unset means spring.application.name, else
+   *     "default".
+   * @param timeout The longest that a decision waits, queueing included.
+   * @param connectTimeout The longest that connecting takes.
+   */
+  public record Redis(
+      @Nullable String namespace,
+      @DefaultValue("500ms") Duration timeout,
+      @DefaultValue("2s") Duration connectTimeout) {}
+
+  /**
+   * The circuit breaker around a shared store.
+   *
+   * @param threshold Failed round trips in a row that open the breaker.
+   * @param reattempt How long the breaker stays open before one probe.
+   */
+  public record Breaker(
+      @DefaultValue("3") int threshold, @DefaultValue("15s") Duration reattempt) {}
+}

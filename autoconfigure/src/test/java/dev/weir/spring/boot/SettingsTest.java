@@ -1,0 +1,45 @@
+package dev.weir.spring.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.springframework.mock.env.MockEnvironment;
+
+class SettingsTest {
+
+  private final MockEnvironment environment = new MockEnvironment();
+  private final Settings settings = new Settings(environment);
+
+  @Test
+  void nothingSetGivesTheDefaults() {
+    WeirProperties properties = settings.bind();
+    assertThat(properties.policies()).isEmpty();
+    assertThat(properties.store()).isNull();
+    assertThat(properties.clientIp().ipv6Prefix()).isEqualTo(64);
+    assertThat(properties.redis().timeout()).isEqualTo(Duration.ofMillis(500));
+  }
+
+  @Test
+  void aDurationMayHoldSpaces() {
+    environment.setProperty("weir.redis.timeout", " 2 S");
+    assertThat(settings.bind().redis().timeout()).isEqualTo(Duration.ofSeconds(2));
+  }
+
+  @Test
+  void aDurationNeedsItsUnit() {
+    environment.setProperty("weir.redis.timeout", "30");
+    assertThatThrownBy(settings::bind)
+        .rootCause()
+        .hasMessageStartingWith("weir.redis.timeout is \"30\"")
+        .hasMessageEndingWith("the duration has no unit. Write 30s or 30ms.");
+  }
+
+  @Test
+  void anItemOfACommaListIsQuotedAlone() {
+    environment.setProperty("weir.whitelist", "10.0.0.1, ten");
+    assertThat(settings.invalidItem("weir.whitelist", 1, "no address. Fix it."))
+        .hasMessageStartingWith("weir.whitelist[1] is \"ten\"");
+  }
+}
