@@ -1,0 +1,42 @@
+package dev.weir;
+
+/** The fixed window: permits used, and the end of the window that they were used in. */
+final class FixedWindow extends Count {
+  private long used;
+  private long end = Long.MIN_VALUE;
+
+  FixedWindow(Limit limit) {
+    super(limit);
+  }
+
+  @Override
+  long used(Limit limit, long now) {
+    return now < end ? used : 0;
+  }
+
+  @Override
+  long waitFor(long permits, Limit limit, long now) {
+    return end - now;
+  }
+
+  @Override
+  void take(long cost, Limit limit, long now) {
+    if (now >= end) {
+      used = 0;
+      end = now - Math.floorMod(now, limit.periodMillis()) + limit.periodMillis();
+    }
+    used += cost;
+  }
+
+  @Override
+  void giveBack(long cost, long takenAt, Limit limit, long now) {
+    if (takenAt >= end - limit.periodMillis()) {
+      used = Math.max(0, used - cost);
+    }
+  }
+
+  @Override
+  long expiresAt() {
+    return end;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.weir;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * An amount of permits per period.
+ *
+ * @param amount permits per period, from 1 to 10^12
+ * @param periodMillis the period, from 1 ms to 366 days
+ * @param capacity the most permits that can be taken at once: the burst, or else the amount
+ */
+public record Limit(long amount, long periodMillis, long capacity) {
+  private static final long MAX_PERMITS = 1_000_000_000_000L;
+  private static final long MAX_PERIOD_MILLIS = Duration.ofDays(366).toMillis();
+  private static final long MAX_REFILL_MILLIS = Duration.ofDays(36_525).toMillis();
+
+  /** Checks the ranges. */
+  public Limit {
+    require(amount >= 0, "the amount is negative. Write unlimited for no limit.");
+    require(
+        amount > 0,
+        "zero is ambiguous, as it can mean none or all. Write unlimited for no limit, or an amount"
+            + " of 1 or more.");
+    require(
+        amount <= MAX_PERMITS,
+        "the amount is above 10^12. Write a smaller amount, or unlimited for no limit.");
+    require(periodMillis > 0, "the period is zero or less. Write a period of 1ms or more.");
+    require(
+        periodMillis <= MAX_PERIOD_MILLIS,
+        "the period is above 366 days. Write a period of 366d or less.");
+    require(capacity > 0, "the burst is below 1. Write a burst of 1 or more, or leave it out.");
+    require(capacity <= MAX_PERMITS, "the burst is above 10^12. Write a smaller burst.");
+    require(
+        (double) capacity * periodMillis / amount <= MAX_REFILL_MILLIS,
+        "the burst would take over 100 years to refill. Write a smaller burst or a higher rate.");
+  }
+
+  /**
+   * Reads limits such as {@code 100/s}, {@code 5 per 15 minutes} or {@code 100/s burst 200}. Each
+   * text may be a comma-separated list.
+   *
+   * @return the limits in order, or none for {@code unlimited}
+   * @throws InvalidLimitException with the cause and the fix
+   */
+  public static List<Limit> parse(String... texts) {
+    return LimitText.parseList(String.join(",", texts));
+  }
+
+  /** The period. */
+  public Duration period() {
+    return Duration.ofMillis(periodMillis);
+  }
+
+  /** The period as short text, such as {@code 1s} or {@code 15m}. */
+  public String periodText() {
+    return PeriodUnit.format(periodMillis);
+  }
+
+  /** The limit as text that {@link #parse} reads. */
+  @Override
+  public String toString() {
+    String rate = amount + "/" + periodText().replaceFirst("^1(?=\\D)", "");
+    return capacity == amount ? rate : rate + " burst " + capacity;
+  }
+
+  private static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new IllegalArgumentException(problem);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.weir;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * A named set of limits and the way they are enforced. Counts belong to the name, the algorithm and
+ * each limit's period, so a policy redefined with another amount keeps what was used.
+ *
+ * @param name identifies the policy's counts in the store
+ * @param limits up to 8, with different periods; none means unlimited
+ * @param algorithm how use is counted
+ * @param blockFor how long the first refusal blocks a key, up to 366 days; zero for no block
+ * @param onFailure what is decided while a shared store cannot be reached
+ */
+public record Policy(
+    String name, List<Limit> limits, Algorithm algorithm, Duration blockFor, OnFailure onFailure) {
+  private static final int MAX_LIMITS = 8;
+  private static final int MAX_LOG_AMOUNT = 100_000;
+  private static final Duration MAX_BLOCK = Duration.ofDays(366);
+
+  /** Checks that the parts fit together. */
+  public Policy {
+    requireNonNull(algorithm, "algorithm");
+    requireNonNull(onFailure, "onFailure");
+    if (name.isBlank() || name.chars().anyMatch(Character::isISOControl)) {
+      throw new IllegalArgumentException(
+          "a policy's name is blank or has control characters. Write a name such as api.");
+    }
+    if (blockFor.isNegative() || blockFor.compareTo(MAX_BLOCK) > 0) {
+      throw new IllegalArgumentException(
+          "the block is negative or above 366 days. Write a duration from 0s to 366d.");
+    }
+    // Stores count in milliseconds, and a block must not be rounded away.
+    blockFor = Duration.ofMillis(blockFor.plusNanos(999_999).toMillis());
+    limits = List.copyOf(limits);
+    checkTogether(limits);
+    limits.forEach(limit -> checkFits(limit, algorithm));
+  }
+
+  /** A token bucket policy with no block, whose limits {@link Limit#parse} reads. */
+  public static Policy of(String name, String... limits) {
+    return new Policy(
+        name, Limit.parse(limits), Algorithm.TOKEN_BUCKET, Duration.ZERO, OnFailure.LOCAL);
+  }
+
+  /** A copy with other limits, which {@link Limit#parse} reads. */
+  public Policy withLimits(String... limits) {
+    return withLimits(Limit.parse(limits));
+  }
+
+  /** A copy with other limits. */
+  public Policy withLimits(List<Limit> limits) {
+    return new Policy(name, limits, algorithm, blockFor, onFailure);
+  }
+
+  /** A copy with another algorithm, whose counts start afresh. */
+  public Policy withAlgorithm(Algorithm algorithm) {
+    return new Policy(name, limits, algorithm, blockFor, onFailure);
+  }
+
+  /** A copy whose first refusal blocks a key for this long. */
+  public Policy withBlockFor(Duration blockFor) {
+    return new Policy(name, limits, algorithm, blockFor, onFailure);
+  }
+
+  /** A copy with another answer to a store's failure. */
+  public Policy withOnFailure(OnFailure onFailure) {
+    return new Policy(name, limits, algorithm, blockFor, onFailure);
+  }
+
+  private static void checkTogether(List<Limit> limits) {
+    if (limits.size() > MAX_LIMITS) {
+      throw new IllegalArgumentException(
+          "a policy has up to 8 limits, and this has %d. Remove some.".formatted(limits.size()));
+    }
+    for (int i = 0; i < limits.size(); i++) {
+      for (Limit earlier : limits.subList(0, i)) {
+        if (earlier.periodMillis() == limits.get(i).periodMillis()) {
+          throw new IllegalArgumentException(
+              "%s and %s have the same period. Keep one of them."
+                  .formatted(earlier, limits.get(i)));
+        }
+      }
+    }
+  }
+
+  private static void checkFits(Limit limit, Algorithm algorithm) {
+    if (algorithm != Algorithm.TOKEN_BUCKET && limit.capacity() != limit.amount()) {
+      throw new IllegalArgumentException(
+          "%s has a burst, which only the token bucket allows. Remove the burst, or use token-bucket."
+              .formatted(limit));
+    }
+    if (algorithm == Algorithm.SLIDING_LOG && limit.amount() > MAX_LOG_AMOUNT) {
+      throw new IllegalArgumentException(
+          "%s is above a sliding log's largest amount, 100000. Lower it, or use token-bucket."
+              .formatted(limit));
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.weir;
+
+import java.util.Arrays;
+
+/**
+ * The sliding log: one entry for each millisecond in which permits were taken.
+ *
+ * <p>An entry holds its time and the running total before it. Both rise along the log, so every
+ * question is a binary search, whatever the amount and the cost.
+ */
+final class SlidingLog extends Count {
+  private static final int ENTRIES_PER_WEIGHT = 10;
+
+  private long[] times = new long[2];
+  private long[] totalsBefore = new long[2];
+  private int size;
+  private long total;
+
+  SlidingLog(Limit limit) {
+    super(limit);
+  }
+
+  @Override
+  long used(Limit limit, long now) {
+    return total - totalBefore(firstLive(now));
+  }
+
+  @Override
+  long waitFor(long permits, Limit limit, long now) {
+    int last = firstAtLeast(totalsBefore, totalBefore(firstLive(now)) + permits) - 1;
+    return times[last] + limit.periodMillis() - now;
+  }
+
+  @Override
+  void take(long cost, Limit limit, long now) {
+    if (size == 0 || times[size - 1] < now) {
+      if (size == times.length) {
+        makeRoom(now);
+      }
+      times[size] = now;
+      totalsBefore[size++] = total;
+    }
+    total += cost;
+  }
+
+  @Override
+  void giveBack(long cost, long takenAt, Limit limit, long now) {
+    int entry = firstAtLeast(times, takenAt);
+    if (entry == size || times[entry] != takenAt || entry < firstLive(now)) {
+      return;
+    }
+    long taken = totalBefore(entry + 1) - totalsBefore[entry];
+    long given = Math.min(cost, taken);
+    // An emptied entry goes, or refunded calls could grow the log past its amount.
+    int kept = given == taken ? entry : entry + 1;
+    for (int later = entry + 1; later < size; later++, kept++) {
+      times[kept] = times[later];
+      totalsBefore[kept] = totalsBefore[later] - given;
+    }
+    size = kept;
+    total -= given;
+  }
+
+  @Override
+  long expiresAt() {
+    return size == 0 ? Long.MIN_VALUE : times[size - 1] + charged.periodMillis();
+  }
+
+  @Override
+  int extraWeight() {
+    return times.length / ENTRIES_PER_WEIGHT;
+  }
+
+  /** Drops expired entries and leaves as much room as is in use, so copying is amortised. */
+  private void makeRoom(long now) {
+    int first = firstLive(now);
+    size -= first;
+    int end = first + Math.max(2, 2 * size);
+    times = Arrays.copyOfRange(times, first, end);
+    totalsBefore = Arrays.copyOfRange(totalsBefore, first, end);
+  }
+
+  private int firstLive(long now) {
+    return firstAtLeast(times, now - charged.periodMillis() + 1);
+  }
+
+  private long totalBefore(int entry) {
+    return entry == size ? total : totalsBefore[entry];
+  }
+
+  private int firstAtLeast(long[] rising, long value) {
+    int found = Arrays.binarySearch(rising, 0, size, value);
+    return found >= 0 ? found : -found - 1;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.weir;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+
+/**
+ * Keeps counts and decides against them: the one interface for another back end. {@code
+ * dev.weir.testing.StoreContract}, in this module's test jar, defines what a store must do.
+ */
+public interface Store extends AutoCloseable {
+  /**
+   * The counts kept under this policy's name and algorithm, read against its limits. Called for
+   * every set of per-call limits too, so it must be cheap and must not retain the policy.
+   */
+  Counts counts(Policy policy);
+
+  /** Releases connections and threads. Counts in a shared store stay. */
+  @Override
+  default void close() {}
+
+  /**
+   * One policy's counts. Each call is atomic over all of a key's limits and its block. Keys are at
+   * most 65 characters long and costs at least 1; a policy with no limits only calls {@link
+   * #reset}.
+   */
+  interface Counts {
+    /** Takes the permits if every limit has them and the key is not blocked. */
+    Decision acquire(String key, long cost);
+
+    /** As {@link #acquire}. A store that waits on anything must override this not to block. */
+    default CompletionStage<Decision> acquireAsync(String key, long cost) {
+      return CompletableFuture.completedFuture(acquire(key, cost));
+    }
+
+    /** What a cost of 1 would meet. Changes nothing. */
+    Decision peek(String key);
+
+    /** Forgets the key's use of every period, and its block. */
+    void reset(String key);
+  }
+}

@@ -1,0 +1,71 @@
+package dev.weir;
+
+/**
+ * The token bucket, kept as whole permits owed and the progress made towards repaying the next.
+ *
+ * <p>Progress is in permits times milliseconds: each millisecond adds the amount, and one period's
+ * worth repays a permit, so no fraction is ever rounded. Products are doubles, as in Lua: exact up
+ * to 2^53, and they cannot overflow.
+ */
+final class TokenBucket extends Count {
+  private long owed;
+  private long progress;
+  private long at = Long.MIN_VALUE;
+  private long expiresAt = Long.MIN_VALUE;
+
+  TokenBucket(Limit limit) {
+    super(limit);
+  }
+
+  @Override
+  long used(Limit limit, long now) {
+    if (now >= expiresAt) {
+      return 0;
+    }
+    double repaid = Math.floor(gain(limit, now) / limit.periodMillis());
+    return (long) Math.max(0, Math.min(owed, limit.capacity()) - repaid);
+  }
+
+  @Override
+  long waitFor(long permits, Limit limit, long now) {
+    double needed = (double) permits * limit.periodMillis() - progress(limit, now);
+    // After a step back of the clock, refilling resumes where it stopped.
+    return (long) Math.ceil(needed / limit.amount()) + Math.max(0, at - now);
+  }
+
+  @Override
+  void take(long cost, Limit limit, long now) {
+    long used = used(limit, now);
+    progress = used == 0 ? 0 : (long) progress(limit, now);
+    owed = used + cost;
+    at = used == 0 ? now : Math.max(at, now);
+    // Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
+    expiresAt = now + Math.max(limit.periodMillis(), waitFor(owed, limit, now));
+  }
+
+  @Override
+  void giveBack(long cost, long takenAt, Limit limit, long now) {
+    double refillMillis = (double) limit.capacity() * limit.periodMillis() / limit.amount();
+    if ((double) (now - takenAt) < Math.max((double) limit.periodMillis(), refillMillis)) {
+      owed = Math.max(0, owed - cost);
+    }
+  }
+
+  @Override
+  long expiresAt() {
+    return expiresAt;
+  }
+
+  /** All progress since the last take. Use above a lowered capacity reads as just emptied. */
+  private double gain(Limit limit, long now) {
+    return (owed > limit.capacity() ? 0 : progress)
+        + (double) Math.max(0, now - at) * limit.amount();
+  }
+
+  private double progress(Limit limit, long now) {
+    double gain = gain(limit, now);
+    long period = limit.periodMillis();
+    // Past 2^53, rounding could leave the remainder outside the period.
+    return Math.min(period - 1.0, Math.max(0, gain - Math.floor(gain / period) * period));
+  }
+}
