@@ -26,6 +26,11 @@
       <groupId>com.github.jgonian</groupId>
       <artifactId>commons-ip-math</artifactId>
     </dependency>
+    <!-- For its strict parser of IP addresses. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+    </dependency>
 
     <!-- The application brings these if it serves HTTP. -->
     <dependency>
@@ -57,6 +62,11 @@
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

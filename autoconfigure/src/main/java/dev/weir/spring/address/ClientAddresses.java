@@ -1,0 +1,212 @@
+package dev.weir.spring.address;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the client from the socket's peer and the forwarding header.
+ *
+ * <p>The header is believed only when the configuration says how to read it and the peer is a
+ * trusted proxy. Whenever it cannot be read the request counts against the peer, so that junk never
+ * earns a fresh quota or a place on the whitelist.
+ */
+public final class ClientAddresses {
+
+  private static final Log log = LogFactory.getLog(ClientAddresses.class);
+
+  /** Peers that have no address, such as those on a Unix socket, share one count. */
+  private static final ClientAddress UNKNOWN = new ClientAddress("unknown", false);
+
+  private static final List<AddressRange> NOT_PUBLIC =
+      Stream.of(
+              "127.0.0.0/8",
+              "10.0.0.0/8",
+              "172.16.0.0/12",
+              "192.168.0.0/16",
+              "169.254.0.0/16",
+              "100.64.0.0/10",
+              "::1",
+              "fc00::/7",
+              "fe80::/10")
+          .map(AddressRange::parse)
+          .toList();
+
+  private final String header;
+  private final boolean rfc7239;
+  private final boolean readsHeader;
+  private final int depth;
+  private final AddressSet excluded;
+  private final AddressSet trustedPeers;
+  private final AddressSet whitelist;
+  private final int ipv6Prefix;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  private ClientAddresses(Builder settings) {
+    header = settings.header == null ? "X-Forwarded-For" : settings.header;
+    rfc7239 = header.equalsIgnoreCase("Forwarded");
+    excluded = new AddressSet(settings.excluded);
+    readsHeader = settings.depth > 0 || settings.header != null || !excluded.isEmpty();
+    depth = settings.depth == 0 && excluded.isEmpty() ? 1 : settings.depth;
+    trustedPeers =
+        new AddressSet(
+            settings.trustedPeers.isEmpty()
+                ? Stream.concat(NOT_PUBLIC.stream(), settings.excluded.stream()).toList()
+                : settings.trustedPeers);
+    whitelist = new AddressSet(settings.whitelist);
+    ipv6Prefix = settings.ipv6Prefix;
+  }
+
+  /** Starts from the defaults: the client is the peer, and nobody is whitelisted. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** The header whose lines {@link #resolve} needs, even if it only takes note of them. */
+  public String header() {
+    return header;
+  }
+
+  /** Whether any client can be whitelisted. If not, only a policy keyed by IP needs the address. */
+  public boolean hasWhitelist() {
+    return !whitelist.isEmpty();
+  }
+
+  /**
+   * Finds the client. Never throws, whatever the text.
+   *
+   * @param peer the address at the other end of the socket
+   * @param headerLines every line of {@link #header()}, in the order received
+   */
+  public ClientAddress resolve(String peer, List<String> headerLines) {
+    IpAddress peerAddress = IpAddress.parseNode(peer);
+    if (peerAddress == null) {
+      return UNKNOWN;
+    }
+    if (headerLines.isEmpty() || !trustedPeers.contains(peerAddress)) {
+      return client(peerAddress, peer);
+    }
+    if (readsHeader) {
+      ProxyChain chain = new ProxyChain(headerLines, rfc7239);
+      ClientAddress client = depth > 0 ? atDepth(chain) : firstNotExcluded(chain);
+      if (client != null) {
+        return client;
+      }
+    } else {
+      warnOnce(peerAddress);
+    }
+    // The peer is a proxy. Whitelisting it would free everyone behind it.
+    return new ClientAddress(key(peerAddress, peer), false);
+  }
+
+  private @Nullable ClientAddress atDepth(ProxyChain chain) {
+    for (int i = 0; i < depth; i++) {
+      if (!chain.moveLeft()) {
+        return null;
+      }
+    }
+    String node = chain.node();
+    IpAddress address = IpAddress.parseNode(node);
+    return address == null ? null : client(address, node);
+  }
+
+  private @Nullable ClientAddress firstNotExcluded(ProxyChain chain) {
+    chain.moveLeft();
+    while (true) {
+      String node = chain.node();
+      IpAddress address = IpAddress.parseNode(node);
+      if (address == null) {
+        return null;
+      }
+      if (!excluded.contains(address) || !chain.moveLeft()) {
+        return client(address, node);
+      }
+    }
+  }
+
+  private ClientAddress client(IpAddress address, String source) {
+    return new ClientAddress(key(address, source), whitelist.contains(address));
+  }
+
+  private String key(IpAddress address, String source) {
+    if (address.isIpv4()) {
+      return address.isPlainIpv4(source) ? source : address.toString();
+    }
+    return address.prefix(ipv6Prefix) + "/" + ipv6Prefix;
+  }
+
+  private void warnOnce(IpAddress proxy) {
+    if (!warned.get() && warned.compareAndSet(false, true)) {
+      log.warn(
+          proxy
+              + " sent X-Forwarded-For, which Weir is not set to read, so all clients behind that"
+              + " proxy share one limit. Set weir.client-ip.depth to the number of proxies in"
+              + " front of this application, or list them in weir.client-ip.excluded.");
+    }
+  }
+
+  /** The settings. An invalid one throws {@link IllegalArgumentException} with cause and fix. */
+  public static final class Builder {
+
+    private @Nullable String header;
+    private int depth;
+    private int ipv6Prefix = 64;
+    private List<AddressRange> excluded = List.of();
+    private List<AddressRange> trustedPeers = List.of();
+    private List<AddressRange> whitelist = List.of();
+
+    private Builder() {}
+
+    public Builder header(String name) {
+      if (!name.strip().matches("[\\w!#$%&'*+.^`|~-]+")) {
+        throw new IllegalArgumentException(
+            "it is not the name of one header. Write X-Forwarded-For, Forwarded, or the header"
+                + " that your proxy sets, such as CF-Connecting-IP.");
+      }
+      header = name.strip();
+      return this;
+    }
+
+    public Builder depth(int depth) {
+      if (depth < 1) {
+        throw new IllegalArgumentException(
+            "entries are counted from 1. Write the number of proxies in front of the application,"
+                + " or remove the property if there are none.");
+      }
+      this.depth = depth;
+      return this;
+    }
+
+    public Builder ipv6Prefix(int bits) {
+      if (bits < 1 || bits > 128) {
+        throw new IllegalArgumentException(
+            "a prefix has 1 to 128 bits. Write 64 to count by network, or 48 to count by site.");
+      }
+      ipv6Prefix = bits;
+      return this;
+    }
+
+    public Builder excluded(List<AddressRange> proxies) {
+      excluded = List.copyOf(proxies);
+      return this;
+    }
+
+    /** Replaces the default, which is the ranges that are not public plus the excluded ones. */
+    public Builder trustedPeers(List<AddressRange> peers) {
+      trustedPeers = List.copyOf(peers);
+      return this;
+    }
+
+    public Builder whitelist(List<AddressRange> clients) {
+      whitelist = List.copyOf(clients);
+      return this;
+    }
+
+    public ClientAddresses build() {
+      return new ClientAddresses(this);
+    }
+  }
+}
