@@ -1,0 +1,56 @@
+package dev.weir.spring.boot;
+
+import dev.weir.Store;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.listener.RedisMessageListenerContainer;
+
+/**
+ * Who uses Redis in a started application.
+ *
+ * <p>It follows the injections from each connection factory. Boot declares templates and repository
+ * support whether or not anyone wants them, so those are only passed through: what counts is a bean
+ * that they are injected into.
+ */
+record RedisUsers(boolean weir, boolean others) {
+
+  static RedisUsers in(ConfigurableListableBeanFactory beans) {
+    boolean weir = false;
+    boolean others =
+        beans.getBeansOfType(RedisMessageListenerContainer.class).values().stream()
+            .anyMatch(RedisMessageListenerContainer::isListening);
+    Set<String> seen =
+        new HashSet<>(Set.of(beans.getBeanNamesForType(RedisConnectionFactory.class)));
+    Set<String> stores = Set.of(beans.getBeanNamesForType(Store.class));
+    Deque<String> toVisit = new ArrayDeque<>(seen);
+    while (!toVisit.isEmpty()) {
+      for (String user : beans.getDependentBeans(toVisit.remove())) {
+        if (!seen.add(user) || user.startsWith("redisHealth")) {
+          continue;
+        }
+        if (stores.contains(user)) {
+          weir = true;
+        } else if (BootRedis.isBootsOwn(user, beans) || isRepositorySupport(user, beans)) {
+          toVisit.add(user);
+        } else {
+          others = true;
+        }
+      }
+    }
+    return new RedisUsers(weir, others);
+  }
+
+  private static boolean isRepositorySupport(String name, ConfigurableListableBeanFactory beans) {
+    if (!beans.containsBeanDefinition(name)) {
+      return false;
+    }
+    BeanDefinition definition = beans.getBeanDefinition(name);
+    String type = definition.getBeanClassName();
+    return type != null && type.startsWith("org.springframework.data.redis.core.");
+  }
+}
