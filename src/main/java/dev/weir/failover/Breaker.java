@@ -1,0 +1,76 @@
+package dev.weir.failover;
+
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.weir.StoreUnavailableException;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * For stores: the circuit breaker of one server, and the log of its outages. A store tells it of
+ * round trips rather than decisions, so that one lost batch counts once.
+ */
+public final class Breaker {
+  private static final System.Logger LOG = System.getLogger(Breaker.class.getName());
+
+  private final String server;
+  private final CircuitBreaker circuit;
+  private final AtomicBoolean degraded = new AtomicBoolean();
+
+  /**
+   * A closed breaker.
+   *
+   * @param server names the server in the log, so it must hold no secret
+   * @param threshold failed round trips in a row that open the breaker
+   * @param reattempt how long it stays open before one probe
+   */
+  public Breaker(String server, int threshold, Duration reattempt) {
+    this.server = server;
+    this.circuit =
+        CircuitBreaker.of(
+            server,
+            CircuitBreakerConfig.custom()
+                .slidingWindowSize(threshold)
+                .minimumNumberOfCalls(threshold)
+                .failureRateThreshold(100)
+                .permittedNumberOfCallsInHalfOpenState(1)
+                .waitDurationInOpenState(reattempt)
+                .build());
+  }
+
+  /** Whether a caller may go ahead: always while closed, and one probe after each wait. */
+  public boolean permits() {
+    return circuit.tryAcquirePermission();
+  }
+
+  /** A caller that was permitted left before any round trip, so another may probe. */
+  public void unused() {
+    circuit.releasePermission();
+  }
+
+  /**
+   * A round trip was answered.
+   *
+   * @param wrote whether it stored anything. A full or read-only server still answers reads, so
+   *     only a write ends an outage in the log.
+   */
+  public void succeeded(boolean wrote) {
+    circuit.onSuccess(0, NANOSECONDS);
+    if (wrote && degraded.get() && degraded.compareAndSet(true, false)) {
+      LOG.log(INFO, () -> server + " has recovered. Limits are shared again.");
+    }
+  }
+
+  /** A round trip or a connection failed. */
+  public void failed(StoreUnavailableException failure) {
+    circuit.onError(0, NANOSECONDS, failure);
+    if (degraded.compareAndSet(false, true)) {
+      LOG.log(
+          WARNING, () -> failure.getMessage() + " Until it recovers, decisions follow on-failure.");
+    }
+  }
+}

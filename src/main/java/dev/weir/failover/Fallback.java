@@ -1,0 +1,55 @@
+package dev.weir.failover;
+
+import dev.weir.Decision;
+import dev.weir.Decision.Quota;
+import dev.weir.Policy;
+import dev.weir.Store;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One policy's answers while the shared store is away: its {@link dev.weir.OnFailure}. */
+final class Fallback {
+  /** Nobody knows when the store will be back, but an empty wait would mean never. */
+  private static final long DENIED_RETRY_MILLIS = 1_000;
+
+  private final Policy policy;
+  private final Store.Counts local;
+
+  Fallback(Policy policy, Store local) {
+    this.policy = policy;
+    this.local = local.counts(policy);
+  }
+
+  Decision decide(String key, long cost, boolean take, @Nullable Refusal last, long now) {
+    Decision decision =
+        switch (policy.onFailure()) {
+          case ALLOW -> uncounted(cost, 0);
+          case DENY -> uncounted(cost, DENIED_RETRY_MILLIS);
+          case LOCAL -> {
+            if (last != null && last.holdsFor(policy, cost, now)) {
+              yield last.at(now);
+            }
+            yield take ? local.acquire(key, cost) : local.peek(key);
+          }
+        };
+    return decision.asDegraded();
+  }
+
+  void reset(String key) {
+    local.reset(key);
+  }
+
+  private Decision uncounted(long cost, long waitMillis) {
+    List<Quota> quotas =
+        policy.limits().stream()
+            .map(
+                limit ->
+                    new Quota(
+                        limit,
+                        waitMillis == 0 ? limit.capacity() : 0,
+                        cost > limit.capacity() ? Quota.NEVER : waitMillis,
+                        waitMillis))
+            .toList();
+    return Decision.of(quotas, 0, null);
+  }
+}

@@ -1,0 +1,121 @@
+package dev.weir.redis;
+
+import dev.weir.StoreUnavailableException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection to one server, made when it is wanted and given up when it fails. Each new one
+ * resolves the name again and, with Sentinel, asks who the primary is.
+ */
+final class Link {
+  private final Connector connector;
+  private final RedisURI uri;
+  private final String name;
+  private final AtomicReference<@Nullable StatefulRedisConnection<byte[], byte[]>> connection =
+      new AtomicReference<>();
+  private final AtomicBoolean connecting = new AtomicBoolean();
+  private volatile long connectingSince;
+  private volatile boolean closed;
+
+  Link(Connector connector, RedisURI uri) {
+    this.connector = connector;
+    this.uri = uri;
+    this.name = nameOf(uri);
+  }
+
+  /** The server, without credentials. */
+  static String nameOf(RedisURI uri) {
+    if (!uri.getSentinels().isEmpty()) {
+      return "Redis primary " + uri.getSentinelMasterId();
+    }
+    return "Redis at "
+        + (uri.getSocket() == null ? uri.getHost() + ":" + uri.getPort() : uri.getSocket());
+  }
+
+  @Nullable StatefulRedisConnection<byte[], byte[]> current() {
+    StatefulRedisConnection<byte[], byte[]> current = connection.get();
+    return current != null && current.isOpen() ? current : null;
+  }
+
+  /** Whether an attempt to connect has already outlasted a decision's timeout. */
+  boolean isOverdue() {
+    return connecting.get() && System.nanoTime() - connectingSince > connector.timeout().toNanos();
+  }
+
+  /** Starts an attempt, unless one is under way. Its end calls back once, on some other thread. */
+  void connect(Runnable connected, Consumer<StoreUnavailableException> failed) {
+    synchronized (this) {
+      if (connecting.get()) {
+        return;
+      }
+      connectingSince = System.nanoTime();
+      connecting.set(true);
+    }
+    // Another attempt may have succeeded since the caller looked.
+    StatefulRedisConnection<byte[], byte[]> open = current();
+    var attempt = open == null ? connector.connect(uri) : CompletableFuture.completedFuture(open);
+    var unused =
+        attempt.whenComplete(
+            (made, cause) -> {
+              if (cause == null) {
+                adopt(made);
+              }
+              connecting.set(false);
+              if (cause == null) {
+                connected.run();
+              } else {
+                failed.accept(describe(cause));
+              }
+            });
+  }
+
+  /** Closes the connection, and tells whether it was still the current one. */
+  boolean drop(StatefulRedisConnection<byte[], byte[]> failed) {
+    boolean wasCurrent = connection.compareAndSet(failed, null);
+    if (wasCurrent) {
+      var unused = failed.closeAsync();
+    }
+    return wasCurrent;
+  }
+
+  void close() {
+    closed = true;
+    replace(null);
+  }
+
+  StoreUnavailableException unavailable(String reason) {
+    return new StoreUnavailableException(name + " " + reason + ".", null);
+  }
+
+  StoreUnavailableException describe(Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String cause = root instanceof TimeoutException ? "no answer in time" : root.getMessage();
+    return new StoreUnavailableException(
+        "%s failed (%s).".formatted(name, cause == null ? root : cause), failure);
+  }
+
+  private void adopt(StatefulRedisConnection<byte[], byte[]> made) {
+    replace(made);
+    if (closed) {
+      replace(null);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void replace(@Nullable StatefulRedisConnection<byte[], byte[]> next) {
+    StatefulRedisConnection<byte[], byte[]> previous = connection.getAndSet(next);
+    if (previous != null && previous != next) {
+      var unused = previous.closeAsync();
+    }
+  }
+}

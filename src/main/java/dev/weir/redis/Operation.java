@@ -1,0 +1,34 @@
+package dev.weir.redis;
+
+import dev.weir.Decision.Quota;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * One caller's request to the script. A caller that gives up completes {@code outcome} itself, so
+ * that an operation still in the queue is never sent.
+ */
+record Operation(
+    Kind kind, String key, Plan plan, long cost, long takenAt, CompletableFuture<Outcome> outcome) {
+
+  /** What to do, with its number in the script. */
+  enum Kind {
+    ACQUIRE(0),
+    PEEK(1),
+    REFUND(2),
+    RESET(3);
+
+    final byte code;
+
+    Kind(int code) {
+      this.code = (byte) code;
+    }
+  }
+
+  /** The script's answer, at Redis's {@code time}. A refund or reset has no quotas. */
+  record Outcome(long time, List<Quota> quotas, long blockedMillis) {}
+
+  Operation(Kind kind, String key, Plan plan, long cost, long takenAt) {
+    this(kind, key, plan, cost, takenAt, new CompletableFuture<>());
+  }
+}

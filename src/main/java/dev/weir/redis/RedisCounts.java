@@ -1,0 +1,105 @@
+package dev.weir.redis;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.weir.Decision;
+import dev.weir.Policy;
+import dev.weir.Store;
+import dev.weir.StoreUnavailableException;
+import dev.weir.redis.Operation.Kind;
+import dev.weir.redis.Operation.Outcome;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+
+/** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
+final class RedisCounts implements Store.Counts {
+  /** Runs what callers chain to an async decision, which must not hold up the I/O thread. */
+  private static final Executor CALLBACKS = new ForkJoinPool();
+
+  private final Plan plan;
+  private final KeyLayout layout;
+  private final Consumer<Operation> redis;
+  private final long timeoutNanos;
+
+  RedisCounts(Policy policy, String keyPrefix, Consumer<Operation> redis, long timeoutNanos) {
+    this.plan = new Plan(policy);
+    this.layout = new KeyLayout(keyPrefix, policy);
+    this.redis = redis;
+    this.timeoutNanos = timeoutNanos;
+  }
+
+  @Override
+  public Decision acquire(String key, long cost) {
+    Operation operation = submit(Kind.ACQUIRE, layout.keyOf(key), cost, 0);
+    return refundable(operation.key(), cost, await(operation));
+  }
+
+  @Override
+  public CompletionStage<Decision> acquireAsync(String key, long cost) {
+    Operation operation = submit(Kind.ACQUIRE, layout.keyOf(key), cost, 0);
+    return operation
+        .outcome()
+        .orTimeout(timeoutNanos, NANOSECONDS)
+        .handleAsync(
+            (outcome, failure) -> {
+              if (failure != null) {
+                throw unavailable(failure);
+              }
+              return refundable(operation.key(), cost, outcome);
+            },
+            CALLBACKS);
+  }
+
+  @Override
+  public Decision peek(String key) {
+    Outcome outcome = await(submit(Kind.PEEK, layout.keyOf(key), 1, 0));
+    return Decision.of(outcome.quotas(), outcome.blockedMillis(), null);
+  }
+
+  @Override
+  public void reset(String key) {
+    await(submit(Kind.RESET, layout.keyOf(key), 0, 0));
+  }
+
+  private Decision refundable(String redisKey, long cost, Outcome outcome) {
+    long takenAt = outcome.time();
+    return Decision.of(
+        outcome.quotas(),
+        outcome.blockedMillis(),
+        () -> await(submit(Kind.REFUND, redisKey, cost, takenAt)));
+  }
+
+  private Operation submit(Kind kind, String redisKey, long cost, long takenAt) {
+    Operation operation = new Operation(kind, redisKey, plan, cost, takenAt);
+    redis.accept(operation);
+    return operation;
+  }
+
+  private Outcome await(Operation operation) {
+    try {
+      return operation.outcome().get(timeoutNanos, NANOSECONDS);
+    } catch (ExecutionException e) {
+      throw unavailable(e.getCause() == null ? e : e.getCause());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw abandon(operation, e);
+    } catch (TimeoutException e) {
+      throw abandon(operation, e);
+    }
+  }
+
+  private static StoreUnavailableException abandon(Operation operation, Exception reason) {
+    operation.outcome().completeExceptionally(reason);
+    return unavailable(reason);
+  }
+
+  private static StoreUnavailableException unavailable(Throwable failure) {
+    return failure instanceof StoreUnavailableException known
+        ? known
+        : new StoreUnavailableException("The wait for Redis ended without an answer.", failure);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.Algorithm;
+import io.lettuce.core.codec.Base16;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+
+/**
+ * The Lua that decides a batch, one script for each algorithm. Redis runs a script's definitions on
+ * every call, so a single script would make each call pay for all three.
+ */
+enum Script {
+  TOKEN_BUCKET("string-keys.lua", "token-bucket.lua"),
+  SLIDING_LOG("paged-keys.lua", "sliding-log.lua"),
+  FIXED_WINDOW("string-keys.lua", "fixed-window.lua");
+
+  final String source;
+  final String sha1;
+
+  Script(String storage, String algorithm) {
+    this.source = read(storage) + read(algorithm) + read("account.lua") + read("batch.lua");
+    this.sha1 = Base16.digest(source.getBytes(UTF_8));
+  }
+
+  static Script of(Algorithm algorithm) {
+    return switch (algorithm) {
+      case TOKEN_BUCKET -> TOKEN_BUCKET;
+      case SLIDING_LOG -> SLIDING_LOG;
+      case FIXED_WINDOW -> FIXED_WINDOW;
+    };
+  }
+
+  static String read(String file) {
+    try (InputStream in = requireNonNull(Script.class.getResourceAsStream(file), file)) {
+      return new String(in.readAllBytes(), UTF_8);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.weir.redis;
+
+import static java.nio.ByteOrder.LITTLE_ENDIAN;
+
+import dev.weir.Decision.Quota;
+import dev.weir.Limit;
+import dev.weir.redis.Operation.Kind;
+import dev.weir.redis.Operation.Outcome;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.ByteArrayOutput;
+import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Operations that go to one script in one command, in the wire format that batch.lua describes.
+ * They travel as one packed string each way, because Redis spends more on an argument or a reply
+ * element than on a decision's arithmetic.
+ */
+final class ScriptCall {
+  private static final int OPERATION_SIZE = 20;
+
+  private final Script script;
+  private final Map<String, List<Operation>> byKey = new LinkedHashMap<>();
+  private int size;
+
+  ScriptCall(Script script) {
+    this.script = script;
+  }
+
+  void add(Operation operation) {
+    byKey.computeIfAbsent(operation.key(), key -> new ArrayList<>(1)).add(operation);
+    size++;
+  }
+
+  /**
+   * The command, unsent.
+   *
+   * @param withSource for a server that does not know the script
+   * @param testTime a test's clock in ms, or empty for Redis's own
+   */
+  AsyncCommand<byte[], byte[], byte[]> command(boolean withSource, String testTime) {
+    CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    args.add(withSource ? script.source : script.sha1).add(byKey.size());
+    Map<Plan, Integer> planNumbers = new LinkedHashMap<>();
+    ByteBuffer packed = ByteBuffer.allocate(size * OPERATION_SIZE).order(LITTLE_ENDIAN);
+    byKey.forEach(
+        (key, operations) -> {
+          args.add(key);
+          for (int i = 0; i < operations.size(); i++) {
+            Operation operation = operations.get(i);
+            int plan = planNumbers.computeIfAbsent(operation.plan(), first -> planNumbers.size());
+            packed.put(operation.kind().code);
+            packed.put((byte) (i + 1 < operations.size() ? 1 : 0));
+            packed.putShort((short) plan);
+            packed.putDouble((double) operation.cost());
+            packed.putDouble((double) operation.takenAt());
+          }
+        });
+    args.add(testTime).add(packed.array());
+    planNumbers.keySet().forEach(plan -> args.add(plan.bytes));
+    return new AsyncCommand<>(
+        new Command<>(
+            withSource ? CommandType.EVAL : CommandType.EVALSHA,
+            new ByteArrayOutput<>(ByteArrayCodec.INSTANCE),
+            args));
+  }
+
+  /** Whether the script stored anything. */
+  static boolean wrote(byte[] reply) {
+    return ByteBuffer.wrap(reply).order(LITTLE_ENDIAN).getDouble(8) > 0;
+  }
+
+  /** Hands each operation its part of the reply, which wakes its caller. */
+  void complete(byte[] reply) {
+    ByteBuffer results = ByteBuffer.wrap(reply).order(LITTLE_ENDIAN);
+    long time = (long) results.getDouble();
+    results.position(16);
+    for (List<Operation> operations : byKey.values()) {
+      for (Operation operation : operations) {
+        operation.outcome().complete(read(operation, time, results));
+      }
+    }
+  }
+
+  void fail(Throwable failure) {
+    for (List<Operation> operations : byKey.values()) {
+      operations.forEach(operation -> operation.outcome().completeExceptionally(failure));
+    }
+  }
+
+  private static Outcome read(Operation operation, long time, ByteBuffer results) {
+    if (operation.kind() == Kind.REFUND || operation.kind() == Kind.RESET) {
+      return new Outcome(time, List.of(), 0);
+    }
+    Quota[] quotas = new Quota[operation.plan().limits.size()];
+    long blockedMillis = 0;
+    for (int i = 0; i < quotas.length; i++) {
+      Limit limit = operation.plan().limits.get(i);
+      long remaining = (long) results.getDouble();
+      long retryAfter = (long) results.getDouble();
+      long resetAfter = (long) results.getDouble();
+      blockedMillis = (long) results.getDouble();
+      boolean canFit = operation.cost() <= limit.capacity();
+      quotas[i] = new Quota(limit, remaining, canFit ? retryAfter : Quota.NEVER, resetAfter);
+    }
+    return new Outcome(time, List.of(quotas), blockedMillis);
+  }
+}

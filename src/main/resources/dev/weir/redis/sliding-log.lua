@@ -1,0 +1,80 @@
+-- The sliding log: an entry for each millisecond in which permits were taken, with its time and
+-- the running total before it. The twin of SlidingLog.java.
+
+local COUNT_SIZE = 27
+
+-- The first kept entry whose field is at least the value. It gallops from the oldest, where the
+-- answer usually lies, to load few pages.
+local function first_at_least(log, position, value)
+  local low, high, step = log.first, log.first, 1
+  while high < log.size and entry(log, high, position) < value do
+    low, high, step = high + 1, high + step, step * 2
+  end
+  if high > log.size then high = log.size end
+  while low < high do
+    local middle = math.floor((low + high) / 2)
+    if entry(log, middle, position) < value then low = middle + 1 else high = middle end
+  end
+  return low
+end
+
+local function total_before(log, index)
+  return index == log.size and log.total or entry(log, index, TOTAL_BEFORE)
+end
+
+local function decode(log, record, at, key, now)
+  log.period, log.expires, log.total, log.first, log.size = struct.unpack('<I5I6I6I5I5', record, at)
+  assert(log.first < log.size and log.size - log.first <= 100000)
+  open_pages(log, key)
+  log.first = now < log.expires and first_at_least(log, TIME, now - log.period + 1) or log.size
+  log.expired_total = total_before(log, log.first)
+  assert(log.total >= log.expired_total and log.total - log.expired_total <= 100000)
+  return log.expires - log.period
+end
+
+local function encode(log)
+  save_pages(log)
+  return struct.pack('<I5I6I6I5I5', log.period, log.expires, log.total, log.first, log.size)
+end
+
+local function clear(log, key)
+  log.total, log.expired_total, log.first, log.size = 0, 0, 0, 0
+  open_pages(log, key)
+end
+
+local function used(log)
+  return log.total - log.expired_total
+end
+
+local function wait_for(log, permits, _, now)
+  if permits == used(log) then return log.expires - now end
+  local last = first_at_least(log, TOTAL_BEFORE, log.expired_total + permits) - 1
+  local wait = entry(log, last, TIME) + log.period - now
+  assert(wait > 0 and wait <= log.expires - now)
+  return wait
+end
+
+local function take(log, cost, _, now)
+  if log.expires < now + log.period then
+    append(log, now, log.total)
+    log.expires = now + log.period
+  end
+  log.total = log.total + cost
+end
+
+local function give_back(log, cost, taken_at)
+  local index = first_at_least(log, TIME, taken_at)
+  if index == log.size or entry(log, index, TIME) ~= taken_at then return end
+  local taken = total_before(log, index + 1) - total_before(log, index)
+  local given = math.min(cost, taken)
+  local times, totals = {}, {}
+  for later = 1, log.size - index - 1 do
+    times[later] = entry(log, index + later, TIME)
+    totals[later] = entry(log, index + later, TOTAL_BEFORE) - given
+  end
+  -- An emptied entry goes, or refunded calls could grow the log past its amount.
+  log.size = given == taken and index or index + 1
+  for later = 1, #times do append(log, times[later], totals[later]) end
+  log.total = log.total - given
+  log.expires = log.size > log.first and entry(log, log.size - 1, TIME) + log.period or 0
+end

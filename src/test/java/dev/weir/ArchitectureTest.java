@@ -1,0 +1,62 @@
+package dev.weir;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.weir");
+
+  @ParameterizedTest
+  @CsvSource({
+    "dev.weir, dev.weir",
+    "dev.weir.failover, dev.weir io.github.resilience4j..",
+    "dev.weir.redis, dev.weir dev.weir.failover io.lettuce.. io.netty.. org.springframework.data.."
+  })
+  void eachPackageImportsOnlyWhatItMay(String name, String allowed) {
+    String[] packages =
+        Stream.concat(
+                Stream.of(name, "java..", "javax..", "org.jspecify.."),
+                Stream.of(allowed.split(" ")))
+            .toArray(String[]::new);
+    classes()
+        .that()
+        .resideInAPackage(name)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(packages)
+        .check(CORE);
+  }
+
+  @Test
+  void theRedisStoreRunsWithoutSpring() {
+    noClasses()
+        .that()
+        .haveSimpleNameNotContaining("SpringDataRedis")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.springframework..")
+        .check(CORE);
+  }
+
+  @Test
+  void algorithmsAreGivenTheTime() {
+    noClasses()
+        .that()
+        .areAssignableTo(Count.class)
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.lang\\.System|java\\.time\\..*|java\\.util\\.concurrent\\..*")
+        .check(CORE);
+  }
+}

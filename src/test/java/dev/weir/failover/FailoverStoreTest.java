@@ -1,0 +1,192 @@
+package dev.weir.failover;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.weir.Algorithm;
+import dev.weir.Decision;
+import dev.weir.MemoryStore;
+import dev.weir.OnFailure;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.RateLimiters;
+import dev.weir.Store;
+import dev.weir.StoreUnavailableException;
+import dev.weir.testing.FakeClock;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class FailoverStoreTest {
+  private static final Policy TWO_A_MINUTE =
+      Policy.of("p", "2/m").withAlgorithm(Algorithm.SLIDING_LOG);
+
+  private final FakeClock clock = new FakeClock();
+  private final MemoryStore sharedCounts = new MemoryStore(clock);
+  private final RateLimiter elsewhere = RateLimiters.using(sharedCounts).define(TWO_A_MINUTE);
+  private final RateLimiters limiters =
+      RateLimiters.using(
+          new FailoverStore(
+              Unreliable::new, new MemoryStore(clock), () -> clock.millis() * 1_000_000));
+  private final RateLimiter here = limiters.define(TWO_A_MINUTE);
+  private boolean down;
+  private int questions;
+  private Runnable whileAnswerTravels = () -> {};
+
+  @Test
+  void aFloodAsksTheStoreOnceASecond() {
+    elsewhere.tryAcquire("k", 2);
+    for (int millis = 0; millis < 3_000; millis++) {
+      assertThat(here.tryAcquire("k").retryAfter()).contains(ofMillis(60_000 - millis));
+      clock.advance(ofMillis(1));
+    }
+    assertThat(questions).isEqualTo(3);
+  }
+
+  @Test
+  void aResetMadeElsewhereShowsWithinASecond() {
+    here.tryAcquire("k", 2);
+    here.tryAcquire("k");
+    elsewhere.reset("k");
+    clock.advance(ofSeconds(1));
+    assertThat(here.tryAcquire("k").allowed()).isTrue();
+  }
+
+  @Test
+  void aRefusalIsNotRepeatedForALowerCost() {
+    here.tryAcquire("k");
+    assertThat(here.tryAcquire("k", 2).allowed()).isFalse();
+    assertThat(here.tryAcquire("k").allowed()).isTrue();
+  }
+
+  @Test
+  void aRefusalThatARefundOvertookIsNotRepeated() {
+    Decision admitted = here.tryAcquire("k", 2);
+    whileAnswerTravels = admitted::refund;
+    assertThat(here.tryAcquire("k").allowed()).isFalse();
+    assertThat(here.tryAcquire("k").allowed()).isTrue();
+  }
+
+  @Test
+  void aSlowRefusalIsNotRepeatedPastItsTime() {
+    here.tryAcquire("k", 2);
+    clock.advance(ofMillis(59_900));
+    whileAnswerTravels = () -> clock.advance(ofMillis(100));
+    assertThat(here.tryAcquire("k").allowed()).isFalse();
+    assertThat(here.tryAcquire("k").allowed()).isTrue();
+  }
+
+  @Test
+  void localKeepsLimitingAlone() {
+    down = true;
+    assertThat(here.tryAcquire("k")).matches(Decision::allowed).matches(Decision::degraded);
+    assertThat(here.tryAcquireAsync("k", 1).toCompletableFuture().join().allowed()).isTrue();
+    assertThat(here.tryAcquire("k").allowed()).isFalse();
+    assertThat(here.peek("k").allowed()).isFalse();
+  }
+
+  @Test
+  void localKeepsRefusingWhoeverWasRefusedUntilTheirTime() {
+    elsewhere.tryAcquire("k", 2);
+    here.tryAcquire("k");
+    down = true;
+    clock.advance(ofSeconds(59));
+    assertThat(here.tryAcquire("k").retryAfter()).contains(ofSeconds(1));
+    clock.advance(ofSeconds(1));
+    assertThat(here.tryAcquire("k").allowed()).isTrue();
+  }
+
+  @Test
+  void aRefundGoesToTheStoreThatTookThePermits() {
+    here.tryAcquire("k");
+    down = true;
+    Decision local = here.tryAcquire("k", 2);
+    down = false;
+    local.refund();
+    assertThat(elsewhere.peek("k").remaining()).isEqualTo(1);
+    down = true;
+    assertThat(here.peek("k").remaining()).isEqualTo(2);
+  }
+
+  @Test
+  void aRefundThatCannotBeSentIsLostQuietlyButAResetSaysSo() {
+    Decision admitted = here.tryAcquire("k");
+    down = true;
+    admitted.refund();
+    assertThat(elsewhere.peek("k").remaining()).isEqualTo(1);
+    assertThatExceptionOfType(StoreUnavailableException.class).isThrownBy(() -> here.reset("k"));
+  }
+
+  @Test
+  void allowAdmitsEveryoneAndDenyNobody() {
+    down = true;
+    limiters.define(TWO_A_MINUTE.withOnFailure(OnFailure.ALLOW));
+    assertThat(IntStream.range(0, 5)).allMatch(i -> here.tryAcquire("k").allowed());
+    limiters.define(TWO_A_MINUTE.withOnFailure(OnFailure.DENY));
+    assertThat(here.tryAcquire("k"))
+        .returns(false, Decision::allowed)
+        .returns(true, Decision::degraded)
+        .matches(decision -> decision.retryAfter().isPresent());
+  }
+
+  @Test
+  void rememberedRefusalsAreBoundedAndExpire() {
+    var cache = new RefusalCache();
+    elsewhere.tryAcquire("k", 2);
+    Decision refused = elsewhere.tryAcquire("k");
+    for (int i = 0; i < 3 * RefusalCache.MAX_SIZE; i++) {
+      var client = new RefusalCache.Client("p", Algorithm.SLIDING_LOG, "k" + i);
+      long now = i < 2.8 * RefusalCache.MAX_SIZE ? 0 : ofMinutes(1).toNanos();
+      cache.remember(client, new Refusal(TWO_A_MINUTE, 1, refused, now, now), 0, now);
+      assertThat(cache.size()).isLessThanOrEqualTo(RefusalCache.MAX_SIZE);
+    }
+    assertThat(cache.size()).isLessThanOrEqualTo(RefusalCache.MAX_SIZE / 5);
+  }
+
+  /** The shared counts, behind a network that the test controls. */
+  private final class Unreliable implements Store.Counts {
+    private final Store.Counts counts;
+
+    Unreliable(Policy policy) {
+      this.counts = sharedCounts.counts(policy);
+    }
+
+    @Override
+    public Decision acquire(String key, long cost) {
+      Decision decision = reach(() -> counts.acquire(key, cost));
+      questions++;
+      whileAnswerTravels.run();
+      return Decision.of(
+          decision.quotas(),
+          decision.blockedFor().toMillis(),
+          () -> reach(() -> decision).refund());
+    }
+
+    @Override
+    public CompletionStage<Decision> acquireAsync(String key, long cost) {
+      return CompletableFuture.supplyAsync(() -> acquire(key, cost), Runnable::run);
+    }
+
+    @Override
+    public Decision peek(String key) {
+      return reach(() -> counts.peek(key));
+    }
+
+    @Override
+    public void reset(String key) {
+      reach(() -> counts).reset(key);
+    }
+
+    private <T> T reach(Supplier<T> call) {
+      if (down) {
+        throw new StoreUnavailableException("Down.", null);
+      }
+      return call.get();
+    }
+  }
+}
