@@ -2,23 +2,61 @@ package dev.weir.spring.boot;
 
 import dev.weir.MemoryStore;
 import dev.weir.Store;
+import dev.weir.spring.boot.WeirProperties.StoreType;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
-/** Builds the store, unless the application has a {@link Store} bean of its own. */
+/** Chooses and builds the store, unless the application has a {@link Store} bean of its own. */
 @Configuration(proxyBeanMethods = false)
 class StoreConfiguration {
 
-  @Bean
+  static final String STORE_BEAN = "weirStore";
+
+  @Bean(STORE_BEAN)
   @ConditionalOnMissingBean
-  Store weirStore(WeirProperties properties, Settings settings) {
-    return settings.check(
-        "weir.memory.max-keys", () -> MemoryStore.withMaxKeys(properties.memory().maxKeys()));
+  Store weirStore(
+      WeirProperties properties,
+      Settings settings,
+      Environment environment,
+      ConfigurableListableBeanFactory beans) {
+    StoreType type = properties.store();
+    if (type == null) {
+      type = BootRedis.isConfigured(environment, beans) ? StoreType.REDIS : StoreType.MEMORY;
+    }
+    return switch (type) {
+      case MEMORY ->
+          settings.check(
+              "weir.memory.max-keys", () -> MemoryStore.withMaxKeys(properties.memory().maxKeys()));
+      case REDIS -> {
+        if (!BootRedis.hasLibrariesForStore(beans.getBeanClassLoader())) {
+          throw settings.invalid(
+              "weir.store",
+              "the Redis store needs Spring Data Redis, Lettuce and Resilience4j. Depend on"
+                  + " weir-spring-boot-starter without excluding them, or set weir.store to"
+                  + " memory.");
+        }
+        yield RedisStores.create(properties, settings, environment, beans);
+      }
+    };
   }
 
   @Bean
-  StoreDescription weirStoreDescription(Store store) {
-    return new StoreDescription(store.getClass().getSimpleName());
+  StoreDescription weirStoreDescription(
+      Store store,
+      WeirProperties properties,
+      Environment environment,
+      ConfigurableListableBeanFactory beans) {
+    if (!beans.containsBeanDefinition(STORE_BEAN)) {
+      String type = ClassUtils.getShortName(ClassUtils.getUserClass(store));
+      return new StoreDescription("the application's " + type + " bean");
+    }
+    return new StoreDescription(
+        store instanceof MemoryStore
+            ? "memory (each instance counts alone)"
+            : "redis (namespace " + RedisStores.namespace(properties, environment) + ")");
   }
 }

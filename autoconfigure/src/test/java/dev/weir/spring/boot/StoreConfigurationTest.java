@@ -1,0 +1,198 @@
+package dev.weir.spring.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.MemoryStore;
+import dev.weir.Policy;
+import dev.weir.RateLimiters;
+import dev.weir.Store;
+import dev.weir.testing.RedisServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+
+class StoreConfigurationTest {
+
+  private static final RedisServer redis = RedisServer.start();
+
+  private final ApplicationContextRunner withoutBootRedis =
+      new ApplicationContextRunner()
+          .withUserConfiguration(PropertiesConfiguration.class)
+          .withConfiguration(AutoConfigurations.of(StoreConfiguration.class));
+  private final ApplicationContextRunner runner =
+      withoutBootRedis.withConfiguration(
+          AutoConfigurations.of(BootClasses.redisAutoConfiguration()));
+  private final ApplicationContextRunner onRedis =
+      runner.withPropertyValues("spring.data.redis.url=" + redis.uri());
+
+  @AfterAll
+  static void stopRedis() {
+    redis.close();
+  }
+
+  @Test
+  void withNoRedisSettingsCountsAreKeptInMemory() {
+    runner.run(
+        context -> {
+          assertThat(context).getBean(Store.class).isInstanceOf(MemoryStore.class);
+          assertThat(context.getBean(StoreDescription.class).text()).startsWith("memory");
+        });
+  }
+
+  @Test
+  void theMemoryStoreNeedsNoRedisLibrary() {
+    withoutBootRedis
+        .withClassLoader(new FilteredClassLoader("org.springframework.data", "io.lettuce"))
+        .run(context -> assertThat(context).getBean(Store.class).isInstanceOf(MemoryStore.class));
+  }
+
+  @Test
+  void aHostAndPortChooseRedisUnderTheApplicationsName() {
+    runner
+        .withPropertyValues(
+            "spring.application.name=shop",
+            "spring.data.redis.host=" + redis.host(),
+            "spring.data.redis.port=" + redis.port())
+        .run(context -> assertCountsInRedis(context, "shop"));
+  }
+
+  @Test
+  void aUrlChoosesRedis() {
+    onRedis.run(context -> assertCountsInRedis(context, "default"));
+  }
+
+  @Test
+  void theNamespaceWinsOverTheApplicationsName() {
+    onRedis
+        .withPropertyValues("spring.application.name=shop", "weir.redis.namespace=fleet")
+        .run(context -> assertCountsInRedis(context, "fleet"));
+  }
+
+  @Test
+  void aConnectionDetailsBeanChoosesRedis() {
+    runner
+        .withInitializer(
+            context ->
+                BootClasses.registerConnectionDetails((GenericApplicationContext) context, redis))
+        .run(context -> assertCountsInRedis(context, "default"));
+  }
+
+  @Test
+  void aConnectionFactoryBeanChoosesRedis() {
+    runner
+        .withBean(RedisConnectionFactory.class, StoreConfigurationTest::factory)
+        .run(context -> assertCountsInRedis(context, "default"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "spring.data.redis.sentinel.nodes[0]=sentinel:26379, true",
+    "spring.data.redis.cluster.nodes=shard:7000, true",
+    "spring.data.redis.url=, false",
+    "spring.data.redis.timeout=1s, false"
+  })
+  void onlySettingsThatLeadToAServerCountAsConfigured(String setting, boolean configured) {
+    try (var context = new GenericApplicationContext()) {
+      TestPropertyValues.of(setting).applyTo(context);
+      assertThat(BootRedis.isConfigured(context.getEnvironment(), context.getBeanFactory()))
+          .isEqualTo(configured);
+    }
+  }
+
+  @Test
+  void theStorePropertyWinsOverRedisSettings() {
+    onRedis
+        .withPropertyValues("weir.store=Memory")
+        .run(context -> assertThat(context).getBean(Store.class).isInstanceOf(MemoryStore.class));
+  }
+
+  @Test
+  void aStoreBeanReplacesTheConfiguredOne() {
+    var own = new MemoryStore();
+    onRedis
+        .withBean(Store.class, () -> own)
+        .run(
+            context -> {
+              assertThat(context).getBean(Store.class).isSameAs(own);
+              assertThat(context.getBean(StoreDescription.class).text())
+                  .isEqualTo("the application's MemoryStore bean");
+            });
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "weir.store=disk",
+        "weir.memory.max-keys=0",
+        "weir.redis.timeout=0s",
+        "weir.redis.connect-timeout=0s",
+        "weir.breaker.threshold=0",
+        "weir.breaker.reattempt=0s"
+      })
+  void aBadSettingStopsStartUpWithItsValueAndTheFix(String setting) {
+    assertFails(
+        onRedis.withPropertyValues(setting), setting.replace("=", " is \"") + "\"", "Write");
+  }
+
+  @Test
+  void redisWithoutItsLibrariesStopsStartUp() {
+    assertFails(
+        withoutBootRedis
+            .withClassLoader(new FilteredClassLoader("io.lettuce"))
+            .withPropertyValues("weir.store=redis"),
+        "weir.store is \"redis\"",
+        "weir-spring-boot-starter");
+  }
+
+  @Test
+  void redisWithoutAConnectionFactoryStopsStartUp() {
+    assertFails(
+        withoutBootRedis.withPropertyValues("weir.store=redis"), "no RedisConnectionFactory bean");
+  }
+
+  @Test
+  void twoConnectionFactoriesStopStartUpUnlessOneIsPrimary() {
+    var one =
+        runner.withBean("east", RedisConnectionFactory.class, StoreConfigurationTest::factory);
+    assertFails(
+        one.withBean("west", RedisConnectionFactory.class, StoreConfigurationTest::factory),
+        "[east, west]",
+        "@Primary");
+    one.withBean(
+            "west",
+            RedisConnectionFactory.class,
+            StoreConfigurationTest::factory,
+            definition -> definition.setPrimary(true))
+        .run(context -> assertCountsInRedis(context, "default"));
+  }
+
+  private static RedisConnectionFactory factory() {
+    return new LettuceConnectionFactory(
+        new RedisStandaloneConfiguration(redis.host(), redis.port()));
+  }
+
+  private static void assertCountsInRedis(AssertableApplicationContext context, String namespace) {
+    redis.cli("flushall");
+    var limiter = RateLimiters.using(context.getBean(Store.class)).define(Policy.of("api", "5/h"));
+    assertThat(limiter.tryAcquire("alice").degraded()).isFalse();
+    assertThat(redis.cli("keys", "*")).startsWith("weir:" + namespace + ":");
+    assertThat(context.getBean(StoreDescription.class).text())
+        .isEqualTo("redis (namespace " + namespace + ")");
+  }
+
+  private static void assertFails(ApplicationContextRunner runner, String... words) {
+    runner.run(
+        context -> assertThat(context).getFailure().rootCause().hasMessageContainingAll(words));
+  }
+}
