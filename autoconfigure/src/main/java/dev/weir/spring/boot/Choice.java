@@ -29,7 +29,8 @@ final class Choice {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  private static String letters(String text) {
+  /** What is left when letter case, spaces, dashes and underscores are set aside. */
+  static String letters(String text) {
     return text.toLowerCase(Locale.ROOT).replaceAll("[\\s_-]", "");
   }
 }

@@ -17,4 +17,9 @@ class PropertiesConfiguration {
   WeirProperties weirProperties(Settings settings) {
     return settings.bind();
   }
+
+  @Bean
+  ConfiguredPolicies weirPolicies(WeirProperties properties, Settings settings) {
+    return new ConfiguredPolicies(ConfiguredPolicy.readAll(properties, settings));
+  }
 }

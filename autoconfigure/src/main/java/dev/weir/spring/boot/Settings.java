@@ -1,6 +1,8 @@
 package dev.weir.spring.boot;
 
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -9,10 +11,12 @@ import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.origin.Origin;
 import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.boot.origin.TextResourceOrigin;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
  * The configuration as it was written, so that an error can quote it and say where it stands.
@@ -21,6 +25,8 @@ import org.springframework.core.env.Environment;
  * Write 100/m."
  */
 final class Settings {
+
+  private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("weir");
 
   private final Iterable<ConfigurationPropertySource> sources;
   private final Binder binder;
@@ -32,7 +38,14 @@ final class Settings {
 
   /** Binds {@code weir.*}, refusing values of the wrong type and durations without a unit. */
   WeirProperties bind() {
+    new UnknownProperties(this).reject();
     return binder.bindOrCreate("weir", Bindable.of(WeirProperties.class), new StrictBinding(this));
+  }
+
+  boolean enabled() {
+    return binder
+        .bind("weir.enabled", Bindable.of(Boolean.class), new StrictBinding(this))
+        .orElseGet(() -> true);
   }
 
   /** An error that quotes the property's value, or all its items. Not for secrets. */
@@ -74,6 +87,40 @@ final class Settings {
     return binder.bind(name, Bindable.of(String.class)).orElseGet(() -> "");
   }
 
+  /** A list's items, or its one value whole: Boot splits at every comma, even that in 1,000/h. */
+  List<String> unsplit(String property) {
+    ConfigurationPropertyName name = nameOf(property);
+    ConfigurationProperty found = find(name);
+    List<String> texts = found == null || isList(found, name) ? items(name) : List.of(text(name));
+    return texts.stream().map(String::strip).filter(text -> !text.isEmpty()).toList();
+  }
+
+  /** Whether YAML made a number or a boolean of an item, and so may have changed its spelling. */
+  boolean isRetyped(String property, int index) {
+    ConfigurationProperty found = findItem(property, index);
+    return found != null && !(found.getValue() instanceof CharSequence);
+  }
+
+  /** Every {@code weir.*} property, from each source that can list what it holds. */
+  List<ConfigurationProperty> written() {
+    List<ConfigurationProperty> written = new ArrayList<>();
+    for (ConfigurationPropertySource source : sources) {
+      if (source instanceof IterableConfigurationPropertySource listed) {
+        listed.stream()
+            .filter(ROOT::isAncestorOf)
+            .map(source::getConfigurationProperty)
+            .filter(Objects::nonNull)
+            .forEach(written::add);
+      }
+    }
+    return written;
+  }
+
+  static boolean isEnvironmentVariable(ConfigurationProperty property) {
+    return property.getSource() != null
+        && property.getSource().getUnderlyingSource() instanceof SystemEnvironmentPropertySource;
+  }
+
   private List<String> items(ConfigurationPropertyName name) {
     return binder.bind(name, Bindable.listOf(String.class)).orElseGet(List::of);
   }
@@ -110,7 +157,7 @@ final class Settings {
     return property + " is \"" + value + "\"";
   }
 
-  private static String whereIs(@Nullable ConfigurationProperty property) {
+  static String whereIs(@Nullable ConfigurationProperty property) {
     Origin origin = property == null ? null : property.getOrigin();
     if (origin instanceof PropertySourceOrigin inSource && inSource.getOrigin() != null) {
       origin = inSource.getOrigin();

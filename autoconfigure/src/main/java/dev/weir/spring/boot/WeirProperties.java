@@ -1,5 +1,7 @@
 package dev.weir.spring.boot;
 
+import dev.weir.Algorithm;
+import dev.weir.OnFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +32,7 @@ public record WeirProperties(
     @DefaultValue List<String> whitelist,
     @DefaultValue("ietf") List<String> headers,
     @DefaultValue(WeirProperties.DEFAULT_MESSAGE) String message,
-    @DefaultValue("local") String onFailure,
+    @DefaultValue("local") OnFailure onFailure,
     @Nullable StoreType store,
     @DefaultValue ClientIp clientIp,
     @DefaultValue Memory memory,
@@ -65,7 +67,7 @@ public record WeirProperties(
    */
   public record PolicyProperties(
       @DefaultValue List<String> limits,
-      @DefaultValue("token-bucket") String algorithm,
+      @DefaultValue("token-bucket") Algorithm algorithm,
       @Nullable Duration blockFor,
       @DefaultValue List<String> paths,
       @DefaultValue List<String> excludePaths,
@@ -75,7 +77,7 @@ public record WeirProperties(
       @DefaultValue Map<String, TierProperties> tiers,
       @DefaultValue List<String> count,
       @DefaultValue("false") boolean shadow,
-      @Nullable String onFailure) {}
+      @Nullable OnFailure onFailure) {}
 
   /**
    * One entry of a policy's {@code tiers}.

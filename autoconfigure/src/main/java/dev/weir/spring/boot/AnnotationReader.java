@@ -1,0 +1,162 @@
+package dev.weir.spring.boot;
+
+import dev.weir.Algorithm;
+import dev.weir.OnFailure;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.RateLimiters;
+import dev.weir.spring.method.ArgumentExpression;
+import dev.weir.spring.method.Declaration;
+import dev.weir.spring.method.LimitedMethod;
+import dev.weir.spring.rule.FromArguments;
+import dev.weir.spring.rule.Key;
+import dev.weir.spring.rule.KeyPart;
+import dev.weir.spring.rule.Rule;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Turns one {@code @RateLimited} on one method into a rule. */
+final class AnnotationReader {
+
+  private final InlineNames names = new InlineNames();
+  private final ConfiguredRules configured;
+  private final RateLimiters limiters;
+  private final KeyText keys;
+  private final TierReader tiers;
+  private final OnFailure onFailure;
+
+  AnnotationReader(
+      ConfiguredRules configured,
+      RateLimiters limiters,
+      KeyText keys,
+      TierReader tiers,
+      OnFailure onFailure) {
+    this.configured = configured;
+    this.limiters = limiters;
+    this.keys = keys;
+    this.tiers = tiers;
+    this.onFailure = onFailure;
+  }
+
+  /** The rule as the annotation's policy has it, before the annotation's cost and wait. */
+  private record Basis(Rule rule, boolean keyGiven, boolean hasTiers) {}
+
+  Rule read(Declaration declared, LimitedMethod target) {
+    AnnotationText text = new AnnotationText(declared);
+    String keyText = String.join(", ", declared.key());
+    Key key = text.check("key", keyText, () -> key(declared.key(), target.method()));
+    Basis basis = declared.limits().isEmpty() ? named(text, key) : stated(text, key);
+    if (!basis.keyGiven() && !target.handler()) {
+      throw AnnotationText.misplaced(
+          declared.place(),
+          "outside a controller's handlers there is no client to count by default. Give a key,"
+              + " such as global, or SpEL such as #customerId.");
+    }
+    Policy policy = limiters.get(basis.rule().name()).policy();
+    Rule rule =
+        text.check("key", keyText, () -> KeyText.checkSuits(basis.rule(), policy.blockFor()));
+    String cost = declared.cost();
+    if (!cost.isEmpty()) {
+      rule =
+          rule.withCost(
+              text.check(
+                  "cost", cost, () -> cost(cost, target.method(), policy, basis.hasTiers())));
+    }
+    return rule.withMaxWait(
+        text.check("maxWait", declared.maxWait(), () -> duration(declared.maxWait())));
+  }
+
+  private Basis named(AnnotationText text, Key key) {
+    Declaration declared = text.declaration();
+    if (!declared.algorithm().isEmpty() || !declared.blockFor().isEmpty()) {
+      throw AnnotationText.misplaced(
+          declared.place(),
+          "algorithm and blockFor belong to a policy that the annotation states. Add limits, or"
+              + " set them on the named policy.");
+    }
+    String name = declared.policy().isEmpty() ? "default" : declared.policy();
+    ConfiguredRules.Entry entry = text.check("value", name, () -> configured.named(name));
+    WeirProperties.PolicyProperties properties = entry.source().properties();
+    boolean ownKey = !declared.key().isEmpty();
+    return new Basis(
+        ownKey ? entry.rule().withKey(key) : entry.rule(),
+        ownKey || !properties.key().isEmpty(),
+        !properties.tiers().isEmpty());
+  }
+
+  private Basis stated(AnnotationText text, Key key) {
+    Declaration declared = text.declaration();
+    if (!declared.policy().isEmpty()) {
+      throw text.invalid(
+          "value",
+          declared.policy(),
+          "the annotation both names a policy and states limits. Keep one of the two.");
+    }
+    String name = names.of(declared);
+    Algorithm algorithm =
+        text.check("algorithm", declared.algorithm(), () -> algorithm(declared.algorithm()));
+    Policy unblocked =
+        text.check(
+            "limits",
+            String.join(", ", declared.limits()),
+            () ->
+                new Policy(
+                    name,
+                    LimitsText.parse(declared.limits()),
+                    algorithm,
+                    Duration.ZERO,
+                    onFailure));
+    RateLimiter limiter =
+        limiters.define(
+            text.check(
+                "blockFor",
+                declared.blockFor(),
+                () -> unblocked.withBlockFor(duration(declared.blockFor()))));
+    Rule rule =
+        new Rule(name, key, tiers.none(limiter, key), arguments -> 1L, null, false, Duration.ZERO);
+    return new Basis(rule, !declared.key().isEmpty(), false);
+  }
+
+  private Key key(List<String> texts, Method method) {
+    List<KeyPart> parts = new ArrayList<>();
+    for (String text : texts) {
+      if (ArgumentExpression.isOne(text)) {
+        ArgumentExpression value = new ArgumentExpression(text, method);
+        parts.add(
+            KeyPart.expression(
+                text, arguments -> Objects.toString(value.evaluate(arguments, String.class), "")));
+      } else {
+        CommaList.split(List.of(text)).forEach(item -> parts.add(keys.part(item)));
+      }
+    }
+    return KeyText.compose(parts);
+  }
+
+  private static FromArguments<Long> cost(
+      String text, Method method, Policy policy, boolean hasTiers) {
+    if (ArgumentExpression.isOne(text)) {
+      ArgumentExpression value = new ArgumentExpression(text, method);
+      // The caller chooses the arguments, and must not be able to make a call free.
+      return arguments -> {
+        Long cost = value.evaluate(arguments, Long.class);
+        return cost == null ? 1 : Math.max(1, cost);
+      };
+    }
+    if (!text.matches("-?\\d{1,18}")) {
+      throw new IllegalArgumentException(
+          "this is neither a whole number nor SpEL. Write one such as 5 or #items.size().");
+    }
+    return Costs.fixed(Long.parseLong(text), policy, hasTiers);
+  }
+
+  private static Algorithm algorithm(String text) {
+    return text.isEmpty() ? Algorithm.TOKEN_BUCKET : Choice.parse(Algorithm.class, text);
+  }
+
+  private static Duration duration(String text) {
+    return text.isEmpty() ? Duration.ZERO : DurationText.parse(text);
+  }
+}

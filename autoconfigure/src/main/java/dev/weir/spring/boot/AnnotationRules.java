@@ -1,0 +1,93 @@
+package dev.weir.spring.boot;
+
+import dev.weir.spring.method.LimitedMethod;
+import dev.weir.spring.method.LimitedMethods;
+import dev.weir.spring.rule.MethodRules;
+import dev.weir.spring.rule.Rule;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.MethodClassKey;
+
+/** The rules of annotated methods. Each is read once, and all are read at start-up. */
+final class AnnotationRules implements MethodRules {
+
+  private final Map<MethodClassKey, List<Rule>> beforeHandlers = new ConcurrentHashMap<>();
+  private final Map<LimitedMethod, List<Rule>> byMethod = new HashMap<>();
+  private final LimitedMethods methods;
+  private final AnnotationReader reader;
+
+  AnnotationRules(LimitedMethods methods, AnnotationReader reader) {
+    this.methods = methods;
+    this.reader = reader;
+  }
+
+  /** Reads the annotations of every bean, lazy ones too, so that a bad one stops start-up. */
+  List<LimitedMethod> readAll(ConfigurableListableBeanFactory beans) {
+    List<LimitedMethod> found =
+        List.of(beans.getBeanDefinitionNames()).stream()
+            .filter(name -> !beans.getMergedBeanDefinition(name).isAbstract())
+            .<Class<?>>mapMulti(
+                (name, types) -> {
+                  Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
+                  if (type != null) {
+                    types.accept(type);
+                  }
+                })
+            .flatMap(type -> methods.in(type).stream())
+            .toList();
+    found.forEach(this::rulesOf);
+    return found;
+  }
+
+  @Override
+  public List<Rule> beforeHandler(Class<?> beanType, Method method) {
+    MethodClassKey key = new MethodClassKey(method, beanType);
+    List<Rule> rules = beforeHandlers.get(key);
+    if (rules == null) {
+      LimitedMethod limited = methods.find(beanType, method);
+      rules = limited == null || limited.needsProxy() ? List.of() : rulesOf(limited);
+      beforeHandlers.put(key, rules);
+    }
+    return rules;
+  }
+
+  @Override
+  public List<Rule> atCall(Class<?> beanType, Method method) {
+    LimitedMethod limited = methods.find(beanType, method);
+    return limited == null || !limited.needsProxy() ? List.of() : rulesOf(limited);
+  }
+
+  private synchronized List<Rule> rulesOf(LimitedMethod limited) {
+    List<Rule> rules = byMethod.get(limited);
+    if (rules == null) {
+      checkReachable(limited);
+      rules =
+          limited.declarations().stream()
+              .map(declaration -> reader.read(declaration, limited))
+              .sorted(Rule.ASKING_ORDER)
+              .toList();
+      byMethod.put(limited, rules);
+    }
+    return rules;
+  }
+
+  private static void checkReachable(LimitedMethod limited) {
+    Method method = limited.method();
+    boolean subclassed = limited.needsProxy() && !Proxy.isProxyClass(method.getDeclaringClass());
+    int barred = Modifier.PRIVATE | Modifier.STATIC | (subclassed ? Modifier.FINAL : 0);
+    String modifiers = Modifier.toString(method.getModifiers() & barred);
+    if (!modifiers.isEmpty()) {
+      throw AnnotationText.misplaced(
+          method,
+          "calls of a %s method cannot be intercepted, so it would not be limited. Remove \"%s\"."
+              .formatted(modifiers, modifiers));
+    }
+  }
+}

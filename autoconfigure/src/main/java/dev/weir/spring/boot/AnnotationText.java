@@ -1,0 +1,39 @@
+package dev.weir.spring.boot;
+
+import dev.weir.spring.method.Declaration;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.Method;
+import java.util.function.Supplier;
+
+/** One annotation as it was written, so that an error can quote it and say where it stands. */
+record AnnotationText(Declaration declaration) {
+
+  /** Runs {@code step}, and blames the attribute for an IllegalArgumentException from it. */
+  <T> T check(String attribute, String value, Supplier<T> step) {
+    if (value.contains("${")) {
+      throw invalid(
+          attribute, value, "the placeholder has no value. Set the property that it names.");
+    }
+    try {
+      return step.get();
+    } catch (IllegalArgumentException e) {
+      throw invalid(attribute, value, String.valueOf(e.getMessage()));
+    }
+  }
+
+  InvalidSettingException invalid(String attribute, String value, String problem) {
+    return new InvalidSettingException(
+        "@RateLimited(%s = \"%s\") on %s".formatted(attribute, value, nameOf(declaration.place())),
+        problem);
+  }
+
+  static InvalidSettingException misplaced(AnnotatedElement place, String problem) {
+    return new InvalidSettingException("@RateLimited on " + nameOf(place), problem);
+  }
+
+  private static String nameOf(AnnotatedElement place) {
+    return place instanceof Method method
+        ? method.getDeclaringClass().getName() + "." + method.getName()
+        : ((Class<?>) place).getName();
+  }
+}

@@ -1,0 +1,16 @@
+package dev.weir.spring.boot;
+
+import dev.weir.RateLimiters;
+import dev.weir.Store;
+import java.util.List;
+
+/** All of {@code weir.policies}. */
+record ConfiguredPolicies(List<ConfiguredPolicy> all) {
+
+  /** Limiters that have these policies from the start, so that any bean can look one up. */
+  RateLimiters defineIn(Store store) {
+    RateLimiters limiters = RateLimiters.using(store);
+    all.forEach(configured -> limiters.define(configured.policy()));
+    return limiters;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.weir.spring.boot;
+
+import dev.weir.OnFailure;
+import dev.weir.Policy;
+import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+
+/** An entry of {@code weir.policies}, and the core's policy made from it. */
+record ConfiguredPolicy(Policy policy, PolicyProperties properties) {
+
+  private static final String POLICIES = "weir.policies";
+
+  static List<ConfiguredPolicy> readAll(WeirProperties weir, Settings settings) {
+    return new Names(settings)
+        .distinct(POLICIES, weir.policies()).entrySet().stream()
+            .map(entry -> read(entry.getKey(), entry.getValue(), weir.onFailure(), settings))
+            .toList();
+  }
+
+  /** The full name of one of this policy's properties. */
+  String property(String name) {
+    return property(policy.name(), name);
+  }
+
+  private static String property(String policy, String name) {
+    return POLICIES + "." + policy + "." + name;
+  }
+
+  private static ConfiguredPolicy read(
+      String name, PolicyProperties properties, OnFailure onFailure, Settings settings) {
+    String limits = property(name, "limits");
+    Policy unblocked =
+        settings.check(
+            limits,
+            () ->
+                new Policy(
+                    name,
+                    LimitsText.parse(settings.unsplit(limits)),
+                    properties.algorithm(),
+                    Duration.ZERO,
+                    Objects.requireNonNullElse(properties.onFailure(), onFailure)));
+    Duration blockFor = Objects.requireNonNullElse(properties.blockFor(), Duration.ZERO);
+    return new ConfiguredPolicy(
+        settings.check(property(name, "block-for"), () -> unblocked.withBlockFor(blockFor)),
+        properties);
+  }
+}

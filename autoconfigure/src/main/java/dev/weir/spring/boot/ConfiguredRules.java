@@ -1,0 +1,83 @@
+package dev.weir.spring.boot;
+
+import dev.weir.Policy;
+import dev.weir.RateLimiters;
+import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import dev.weir.spring.rule.Key;
+import dev.weir.spring.rule.Rule;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rule of each entry of {@code weir.policies}. */
+final class ConfiguredRules {
+
+  record Entry(ConfiguredPolicy source, Rule rule) {}
+
+  private final Map<String, Entry> byName = new LinkedHashMap<>();
+
+  ConfiguredRules(
+      List<ConfiguredPolicy> policies,
+      RateLimiters limiters,
+      KeyText keys,
+      TierReader tiers,
+      Settings settings) {
+    for (ConfiguredPolicy source : policies) {
+      Rule rule = read(source, limiters, keys, tiers, settings);
+      byName.put(rule.name(), new Entry(source, rule));
+    }
+  }
+
+  Collection<Entry> all() {
+    return byName.values();
+  }
+
+  /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
+  Entry named(String name) {
+    return all().stream()
+        .filter(entry -> Choice.letters(entry.rule().name()).equals(Choice.letters(name)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "no policy is named %s. Set weir.policies.%s.limits%s."
+                        .formatted(
+                            name,
+                            name,
+                            byName.isEmpty() ? "" : ", or name one of " + byName.keySet())));
+  }
+
+  private static Rule read(
+      ConfiguredPolicy source,
+      RateLimiters limiters,
+      KeyText keys,
+      TierReader tiers,
+      Settings settings) {
+    Policy policy = source.policy();
+    PolicyProperties properties = source.properties();
+    Key key =
+        settings.check(
+            source.property("key"),
+            () ->
+                KeyText.compose(
+                    CommaList.split(properties.key()).stream().map(keys::part).toList()));
+    List<String> statuses = CommaList.split(properties.count());
+    Rule rule =
+        new Rule(
+            policy.name(),
+            key,
+            tiers.read(source, limiters.get(policy.name()), key),
+            settings.check(
+                source.property("cost"),
+                () -> Costs.fixed(properties.cost(), policy, !properties.tiers().isEmpty())),
+            statuses.isEmpty()
+                ? null
+                : settings.check(source.property("count"), () -> StatusText.parse(statuses)),
+            properties.shadow(),
+            Duration.ZERO);
+    return settings.check(
+        source.property("key"), () -> KeyText.checkSuits(rule, policy.blockFor()));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.weir.spring.boot;
+
+import dev.weir.RateLimiters;
+import dev.weir.spring.method.CallLimiter;
+import dev.weir.spring.method.LimitedMethods;
+import dev.weir.spring.method.RateLimitAdvisor;
+import dev.weir.spring.rule.CurrentRequest;
+import dev.weir.spring.rule.Enforcer;
+import org.springframework.aop.config.AopConfigUtils;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.context.annotation.Role;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotationMetadata;
+
+/** Makes {@code @RateLimited} work on any bean. */
+@Configuration(proxyBeanMethods = false)
+@Import(MethodConfiguration.AutoProxying.class)
+class MethodConfiguration {
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static LimitedMethods weirLimitedMethods(Environment environment) {
+    return new LimitedMethods(environment);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static RateLimitAdvisor weirAdvisor(LimitedMethods methods, ObjectProvider<CallLimiter> limiter) {
+    return new RateLimitAdvisor(methods, limiter::getObject);
+  }
+
+  @Bean
+  AnnotationRules weirAnnotationRules(
+      LimitedMethods methods,
+      ConfiguredRules configured,
+      RateLimiters limiters,
+      KeyText keys,
+      TierReader tiers,
+      WeirProperties properties) {
+    return new AnnotationRules(
+        methods, new AnnotationReader(configured, limiters, keys, tiers, properties.onFailure()));
+  }
+
+  @Bean
+  CallLimiter weirCallLimiter(
+      LimitedMethods methods,
+      AnnotationRules rules,
+      Enforcer enforcer,
+      ObjectProvider<CurrentRequest> request) {
+    return new CallLimiter(methods, rules, enforcer, request.getIfAvailable(() -> () -> null));
+  }
+
+  /** Boot does the same, unless spring.aop.auto is off; the annotation must work even then. */
+  static final class AutoProxying implements ImportBeanDefinitionRegistrar {
+    @Override
+    public void registerBeanDefinitions(AnnotationMetadata from, BeanDefinitionRegistry registry) {
+      AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.weir.spring.boot;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Checks the names that users give to policies and tiers. */
+final class Names {
+
+  private final Set<String> variables;
+
+  Names(Settings settings) {
+    this.variables =
+        settings.written().stream()
+            .filter(Settings::isEnvironmentVariable)
+            .map(property -> property.getName().toString())
+            .collect(Collectors.toSet());
+  }
+
+  /**
+   * The entries, each once. Boot ignores case and dashes when it looks a name up, so
+   * WEIR_POLICIES_MYAPI_COST changes {@code my-api}; but it also lists {@code myapi} as a second
+   * entry, with the same values.
+   */
+  <T> Map<String, T> distinct(String property, Map<String, T> entries) {
+    Map<String, String> byLetters = new HashMap<>();
+    Map<String, T> distinct = new LinkedHashMap<>(entries);
+    for (String name : entries.keySet()) {
+      if (!name.matches("[\\w-]+")) {
+        throw new InvalidSettingException(
+            property + " has the name \"" + name + "\"",
+            "a name goes into headers and store keys. Use only letters, digits, - and _.");
+      }
+      String letters = Choice.letters(name);
+      String twin = byLetters.put(letters, name);
+      if (twin != null) {
+        if (!isSetByVariable(property, letters) || distinct.remove(letters) == null) {
+          throw new InvalidSettingException(
+              "%s has the names \"%s\" and \"%s\"".formatted(property, twin, name),
+              "Spring Boot reads these as one name. Spell them alike, or rename one.");
+        }
+      }
+    }
+    return distinct;
+  }
+
+  private boolean isSetByVariable(String property, String letters) {
+    String prefix = Choice.letters(property) + "." + letters + ".";
+    return variables.stream().anyMatch(variable -> variable.startsWith(prefix));
+  }
+}

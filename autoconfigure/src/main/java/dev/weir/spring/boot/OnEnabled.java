@@ -1,0 +1,22 @@
+package dev.weir.spring.boot;
+
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+
+/** Reads {@code weir.enabled} strictly: to Boot's own condition, a typo would mean "off". */
+class OnEnabled implements Condition {
+
+  @Override
+  public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+    return new Settings(context.getEnvironment()).enabled();
+  }
+
+  /** The opposite. */
+  static final class Not extends OnEnabled {
+    @Override
+    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      return !super.matches(context, metadata);
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.weir.spring.boot;
+
+import dev.weir.RateLimiters;
+import dev.weir.Store;
+import dev.weir.spring.TierResolver;
+import dev.weir.spring.address.ClientAddresses;
+import dev.weir.spring.rule.Enforcer;
+import dev.weir.spring.rule.HeaderStyle;
+import dev.weir.spring.rule.ProblemBodies;
+import dev.weir.spring.rule.ResponseFields;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.json.JsonWriter;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Turns the properties into limiters and rules, with nothing that depends on a server. */
+@Configuration(proxyBeanMethods = false)
+class RuleConfiguration {
+
+  // The store is a bean, and is closed as one.
+  @Bean(destroyMethod = "")
+  RateLimiters rateLimiters(Store store, ConfiguredPolicies policies) {
+    return policies.defineIn(store);
+  }
+
+  @Bean
+  KeyText weirKeyText(BeanFactory beans) {
+    return new KeyText(beans);
+  }
+
+  @Bean
+  TierReader weirTierReader(Settings settings, ObjectProvider<TierResolver> resolver) {
+    return new TierReader(settings, resolver.getIfAvailable());
+  }
+
+  @Bean
+  ConfiguredRules weirRules(
+      ConfiguredPolicies policies,
+      RateLimiters limiters,
+      KeyText keys,
+      TierReader tiers,
+      Settings settings) {
+    return new ConfiguredRules(policies.all(), limiters, keys, tiers, settings);
+  }
+
+  @Bean
+  ResponseFields weirResponseFields(WeirProperties properties, Settings settings) {
+    return new ResponseFields(settings.check("weir.headers", () -> styles(properties.headers())));
+  }
+
+  @Bean
+  ProblemBodies weirProblemBodies(WeirProperties properties) {
+    return new ProblemBodies(JsonWriter.standard().writeToString(properties.message()));
+  }
+
+  @Bean
+  Enforcer weirEnforcer(ClientAddresses addresses, ResponseFields fields) {
+    return new Enforcer(addresses, fields);
+  }
+
+  private static Set<HeaderStyle> styles(List<String> texts) {
+    Set<HeaderStyle> styles = EnumSet.noneOf(HeaderStyle.class);
+    CommaList.split(texts).forEach(text -> styles.add(Choice.parse(HeaderStyle.class, text)));
+    if (styles.contains(HeaderStyle.NONE) && styles.size() > 1) {
+      throw new IllegalArgumentException(
+          "none contradicts the others. Write it alone, or not at all.");
+    }
+    return styles;
+  }
+}

@@ -1,0 +1,103 @@
+package dev.weir.spring.boot;
+
+import dev.weir.RateLimiter;
+import dev.weir.spring.TierResolver;
+import dev.weir.spring.boot.WeirProperties.TierProperties;
+import dev.weir.spring.rule.Key;
+import dev.weir.spring.rule.KeyKind;
+import dev.weir.spring.rule.Tier;
+import dev.weir.spring.rule.Tiers;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a policy's {@code tiers} into {@link Tiers}. Its errors name keys by position alone. */
+final class TierReader {
+
+  private final Settings settings;
+  private final Names names;
+  private final @Nullable TierResolver resolver;
+
+  TierReader(Settings settings, @Nullable TierResolver resolver) {
+    this.settings = settings;
+    this.names = new Names(settings);
+    this.resolver = resolver;
+  }
+
+  /** For a policy with no tiers, where the resolver can only vouch for tokens. */
+  Tiers none(RateLimiter base, Key key) {
+    boolean token = key.tieredPart().kind() == KeyKind.TOKEN;
+    return new Tiers(base, Map.of(), Map.of(), token ? resolver : null);
+  }
+
+  Tiers read(ConfiguredPolicy policy, RateLimiter base, Key key) {
+    String tiers = policy.property("tiers");
+    if (policy.properties().tiers().isEmpty()) {
+      return none(base, key);
+    }
+    if (key.isOnly(KeyKind.GLOBAL)) {
+      throw settings.invalid(
+          policy.property("key"),
+          "everyone shares one count, so nobody has a tier. Remove the tiers, or count by another"
+              + " key.");
+    }
+    Map<String, Tier> byName = new HashMap<>();
+    Map<String, Tier> byKey = new HashMap<>();
+    names
+        .distinct(tiers, policy.properties().tiers())
+        .forEach(
+            (name, properties) -> {
+              Tier tier = tier(tiers + "." + name, properties, base);
+              byName.put(name, tier);
+              list(tiers + "." + name + ".keys", properties.keys(), key, tier, byKey);
+            });
+    return new Tiers(base, byName, byKey, resolver);
+  }
+
+  private Tier tier(String property, TierProperties properties, RateLimiter base) {
+    List<String> limits = settings.unsplit(property + ".limits");
+    RateLimiter limited =
+        limits.isEmpty()
+            ? base
+            : settings.check(property + ".limits", () -> base.withLimits(LimitsText.parse(limits)));
+    Duration blockFor = properties.blockFor();
+    return new Tier(
+        blockFor == null
+            ? limited
+            : settings.check(property + ".block-for", () -> limited.withBlockFor(blockFor)));
+  }
+
+  private void list(
+      String property, List<String> values, Key key, Tier tier, Map<String, Tier> byKey) {
+    if (values.isEmpty() && resolver == null) {
+      throw settings.invalid(
+          property, "nobody is in this tier. List its keys, or add a TierResolver bean.");
+    }
+    for (int i = 0; i < values.size(); i++) {
+      String value = key.tieredPart().kind().canonical(values.get(i));
+      if (settings.isRetyped(property, i)) {
+        throw settings.invalidSecret(
+            property,
+            i,
+            "YAML read this key as a number or a boolean, which can change it. Put it in quotes.");
+      }
+      if (value.isEmpty()) {
+        throw settings.invalidSecret(property, i, "the key is blank. Fill it in, or remove it.");
+      }
+      if (value.startsWith("${")) {
+        throw settings.invalidSecret(
+            property,
+            i,
+            "its placeholder has no value, so the placeholder's own text would be the key. Set"
+                + " the property or variable that it names.");
+      }
+      Tier earlier = byKey.putIfAbsent(value, tier);
+      if (earlier != null && earlier != tier) {
+        throw settings.invalidSecret(
+            property, i, "another tier of this policy lists the same key. Keep it in one tier.");
+      }
+    }
+  }
+}

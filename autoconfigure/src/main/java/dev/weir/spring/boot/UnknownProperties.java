@@ -1,0 +1,117 @@
+package dev.weir.spring.boot;
+
+import static java.util.stream.Collectors.joining;
+
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.springframework.beans.PropertyMatches;
+import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.core.ResolvableType;
+
+/**
+ * Refuses a {@code weir.*} property that {@link WeirProperties} does not have, since a misspelt
+ * limit is otherwise no limit. Errors quote no value: a misplaced one may be a token.
+ */
+final class UnknownProperties {
+
+  /** What Kubernetes injects for a service whose name starts with weir. */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile("weir(?!\\.policies)(\\.\\w+)*\\.(service\\.host|port)([.\\[].*)?");
+
+  private final Settings settings;
+
+  UnknownProperties(Settings settings) {
+    this.settings = settings;
+  }
+
+  void reject() {
+    for (ConfigurationProperty property : settings.written()) {
+      if (!Settings.isEnvironmentVariable(property)
+          || !SERVICE_LINK.matcher(property.getName().toString()).matches()) {
+        check(property, 1, ResolvableType.forClass(WeirProperties.class));
+      }
+    }
+  }
+
+  /** Checks the name from element {@code at} on, against the type that its start has led to. */
+  private static void check(ConfigurationProperty property, int at, ResolvableType type) {
+    ConfigurationPropertyName name = property.getName();
+    Class<?> kind = type.toClass();
+    boolean group = kind.isRecord() || kind == Map.class;
+    if (at == name.getNumberOfElements()) {
+      if (group && !isEmpty(property.getValue())) {
+        throw error(property, at, "this holds properties, not a value. " + fixFor(kind));
+      }
+    } else if (group && name.isNumericIndex(at) && !Settings.isEnvironmentVariable(property)) {
+      throw error(property, at, "this holds properties, not a list. " + fixFor(kind));
+    } else if (kind == Map.class) {
+      check(property, at + 1, type.getGeneric(1));
+    } else if (kind.isRecord()) {
+      checkComponent(property, at, kind);
+    } else if (kind == List.class && name.isNumericIndex(at)) {
+      check(property, at + 1, type.getGeneric(0));
+    } else {
+      throw error(
+          property,
+          at,
+          "this holds %s, not properties. Check the indentation, and put no space after a colon within a value."
+              .formatted(kind == List.class ? "a value or a list" : "one value"));
+    }
+  }
+
+  private static void checkComponent(ConfigurationProperty property, int at, Class<?> record) {
+    ConfigurationPropertyName name = property.getName();
+    // A variable's underscore may stand for a dash as well as a dot: WEIR_CLIENT_IP_DEPTH.
+    int last = Settings.isEnvironmentVariable(property) ? name.getNumberOfElements() - 1 : at;
+    StringBuilder letters = new StringBuilder();
+    for (int end = at; end <= last; end++) {
+      letters.append(name.getElement(end, Form.UNIFORM));
+      for (RecordComponent component : record.getRecordComponents()) {
+        if (component.getName().equalsIgnoreCase(letters.toString())) {
+          check(property, end + 1, ResolvableType.forType(component.getGenericType()));
+          return;
+        }
+      }
+    }
+    String[] near =
+        PropertyMatches.forField(name.getElement(at, Form.UNIFORM), record, 3).getPossibleMatches();
+    List<String> suggestions = new ArrayList<>(namesIn(record));
+    suggestions.retainAll(Arrays.stream(near).map(DataObjectPropertyName::toDashedForm).toList());
+    throw error(
+        property,
+        at + 1,
+        "there is no such property. "
+            + (suggestions.isEmpty()
+                ? fixFor(record)
+                : suggestions.stream().collect(joining(" or ", "Did you mean ", "?"))));
+  }
+
+  private static boolean isEmpty(Object value) {
+    return value instanceof Map<?, ?> map ? map.isEmpty() : value.toString().isBlank();
+  }
+
+  private static String fixFor(Class<?> group) {
+    return group.isRecord()
+        ? "The properties here are " + String.join(", ", namesIn(group)) + "."
+        : "Write a name, and its properties below it.";
+  }
+
+  private static List<String> namesIn(Class<?> record) {
+    return Arrays.stream(record.getRecordComponents())
+        .map(component -> DataObjectPropertyName.toDashedForm(component.getName()))
+        .toList();
+  }
+
+  private static InvalidSettingException error(
+      ConfigurationProperty property, int elements, String problem) {
+    return new InvalidSettingException(
+        property.getName().chop(elements) + Settings.whereIs(property), problem);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.weir.spring.boot;
+
+import dev.weir.RateLimiters;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** Sets Weir up from the {@code weir.*} properties. */
+@AutoConfiguration
+@Import(PropertiesConfiguration.class)
+public class WeirAutoConfiguration {
+
+  @Configuration(proxyBeanMethods = false)
+  @Conditional(OnEnabled.class)
+  @Import({
+    StoreConfiguration.class,
+    ClientIpConfiguration.class,
+    RuleConfiguration.class,
+    MethodConfiguration.class,
+    ServletConfiguration.class,
+    Startup.Serving.class,
+    Startup.class
+  })
+  static class Enabled {}
+
+  @Configuration(proxyBeanMethods = false)
+  @Conditional(OnEnabled.Not.class)
+  static class Disabled {
+
+    /** Code that uses the Java API still starts, and is never refused. */
+    @Bean
+    RateLimiters rateLimiters(ConfiguredPolicies policies) {
+      LogFactory.getLog("dev.weir.Weir").info("Weir limits nothing: weir.enabled is false.");
+      return policies.defineIn(new OpenStore());
+    }
+  }
+}

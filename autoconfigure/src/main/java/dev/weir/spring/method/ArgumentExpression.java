@@ -1,0 +1,87 @@
+package dev.weir.spring.method;
+
+import java.lang.reflect.Method;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.DefaultParameterNameDiscoverer;
+import org.springframework.expression.ParseException;
+import org.springframework.expression.spel.SpelEvaluationException;
+import org.springframework.expression.spel.SpelMessage;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpression;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+
+/** SpEL over a method's arguments, which go by their names or by {@code #p0}, {@code #p1}. */
+public final class ArgumentExpression {
+
+  private final Map<String, Integer> positions = new HashMap<>();
+  private final StandardEvaluationContext shared = new StandardEvaluationContext();
+  private final SpelExpression expression;
+
+  /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
+  public ArgumentExpression(String text, Method method) {
+    @Nullable String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
+    for (int i = 0; i < method.getParameterCount(); i++) {
+      positions.put("p" + i, i);
+      if (names != null && names[i] != null) {
+        positions.put(names[i], i);
+      }
+    }
+    try {
+      this.expression = new SpelExpressionParser().parseRaw(text);
+    } catch (ParseException e) {
+      throw new IllegalArgumentException(
+          "this is not SpEL (%s). Write it as in #order.customerId."
+              .formatted(e.getSimpleMessage()),
+          e);
+    }
+    checkVariables(expression.getAST(), method);
+  }
+
+  /** Whether an annotation's text is an expression rather than a plain key or number. */
+  public static boolean isOne(String text) {
+    return text.contains("#");
+  }
+
+  /** The value, or null if anything on the way to it is null. */
+  public <T> @Nullable T evaluate(@Nullable Object[] arguments, Class<T> type) {
+    StandardEvaluationContext context =
+        new StandardEvaluationContext() {
+          @Override
+          public @Nullable Object lookupVariable(String name) {
+            Integer position = positions.get(name);
+            return position == null ? null : arguments[position];
+          }
+        };
+    // Shares the accessors, which cache what they find by reflection.
+    shared.applyDelegatesTo(context);
+    try {
+      return expression.getValue(context, type);
+    } catch (SpelEvaluationException e) {
+      if (e.getMessageCode() == SpelMessage.PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL
+          || e.getMessageCode() == SpelMessage.METHOD_CALL_ON_NULL_OBJECT_NOT_ALLOWED) {
+        return null;
+      }
+      throw e;
+    }
+  }
+
+  // SpEL reads an unknown variable as null, so a typo would quietly count everyone by address.
+  private void checkVariables(SpelNode node, Method method) {
+    if (node instanceof VariableReference) {
+      String name = node.toStringAST().substring(1);
+      if (!positions.containsKey(name) && !name.equals("this")) {
+        throw new IllegalArgumentException(
+            "%s has no parameter named %s. Use one of %s."
+                .formatted(method.getName(), name, new TreeSet<>(positions.keySet())));
+      }
+    }
+    for (int i = 0; i < node.getChildCount(); i++) {
+      checkVariables(node.getChild(i), method);
+    }
+  }
+}

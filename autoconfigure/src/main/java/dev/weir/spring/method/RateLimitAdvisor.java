@@ -1,0 +1,31 @@
+package dev.weir.spring.method;
+
+import java.lang.reflect.Method;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Tells Spring's auto-proxying which methods go through the {@link CallLimiter}. */
+public final class RateLimitAdvisor extends StaticMethodMatcherPointcutAdvisor {
+
+  // After method security, and before a transaction, which a waiting call must not hold open.
+  private static final int ORDER = 1000;
+
+  private final transient LimitedMethods methods;
+
+  /** Advisors are made before ordinary beans, so the limiter is fetched at the first call. */
+  public RateLimitAdvisor(LimitedMethods methods, Supplier<CallLimiter> limiter) {
+    this.methods = methods;
+    SingletonSupplier<CallLimiter> once = SingletonSupplier.of(limiter);
+    setAdvice((MethodInterceptor) call -> once.obtain().invoke(call));
+    setClassFilter(type -> methods.in(type).stream().anyMatch(LimitedMethod::needsProxy));
+    setOrder(ORDER);
+  }
+
+  @Override
+  public boolean matches(Method method, Class<?> targetClass) {
+    LimitedMethod limited = methods.find(targetClass, method);
+    return limited != null && limited.needsProxy();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.weir.spring.rule;
+
+import dev.weir.spring.KeyResolver;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One request and its response, as much of them as rules need. */
+public interface Exchange {
+
+  /** The HTTP method, in upper case. */
+  String method();
+
+  /** The path within the context path, still encoded and without the query. */
+  String path();
+
+  /** The address at the other end of the socket. */
+  String peer();
+
+  /** Every line of a header as it arrived, before any forwarded-header support changed it. */
+  List<String> originalHeaderLines(String name);
+
+  /** The first line of a header. */
+  @Nullable String header(String name);
+
+  /** The host that the client asked for, without its port. */
+  @Nullable String host();
+
+  /** A query or form parameter. */
+  @Nullable String parameter(String name);
+
+  /** A path variable of the handler, once one has been chosen. */
+  @Nullable String pathVariable(String name);
+
+  /** The name of the authenticated user. */
+  @Nullable String principal();
+
+  /** What the application's resolver makes of this request. */
+  @Nullable String keyFrom(KeyResolver resolver);
+
+  /** Sets a header of the response, replacing any earlier value. */
+  void setResponseHeader(String name, String value);
+}

@@ -1,0 +1,77 @@
+package dev.weir.spring.rule;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** Who a rule counts: one part, or a composite of several. */
+public final class Key {
+
+  private final List<KeyPart> parts;
+  private final int tieredIndex;
+  private final String text;
+
+  /**
+   * Where one request is counted.
+   *
+   * @param key as the Java API names it, such as {@code ip:203.0.113.7}
+   */
+  record Client(String key, Tier tier) {}
+
+  public Key(List<KeyPart> parts) {
+    this.parts = List.copyOf(parts);
+    this.tieredIndex =
+        Math.max(0, parts.stream().map(KeyPart::kind).toList().indexOf(KeyKind.TOKEN));
+    this.text = parts.stream().map(KeyPart::toString).collect(joining("+"));
+  }
+
+  public List<KeyPart> parts() {
+    return parts;
+  }
+
+  /** The part whose value chooses the tier: the token if there is one, else the first. */
+  public KeyPart tieredPart() {
+    return parts.get(tieredIndex);
+  }
+
+  public boolean isOnly(KeyKind kind) {
+    return parts.size() == 1 && parts.get(0).kind() == kind;
+  }
+
+  public boolean needsUser() {
+    return parts.stream().anyMatch(KeyPart::needsUser);
+  }
+
+  Client identify(Tab tab, @Nullable Object[] arguments, Tiers tiers) {
+    KeyPart tiered = tieredPart();
+    String value = tiered.valueIn(tab, arguments);
+    Tier tier = value == null ? null : tiers.find(value);
+    if (tier == null) {
+      tier = tiers.base();
+      // Anyone can make up a token, so an unknown one earns no count of its own.
+      value = tiered.kind() == KeyKind.TOKEN ? null : value;
+    }
+    if (parts.size() == 1) {
+      return new Client(spell(tiered, value, tab), tier);
+    }
+    StringJoiner composite = new StringJoiner("|");
+    for (int i = 0; i < parts.size(); i++) {
+      KeyPart part = parts.get(i);
+      String spelled = spell(part, i == tieredIndex ? value : part.valueIn(tab, arguments), tab);
+      composite.add(spelled.replace("\\", "\\\\").replace("|", "\\|"));
+    }
+    return new Client(composite.toString(), tier);
+  }
+
+  private static String spell(KeyPart part, @Nullable String value, Tab tab) {
+    return value == null ? KeyKind.IP.spell(tab.addressKey()) : part.kind().spell(value);
+  }
+
+  /** As configuration writes it, with a composite's parts joined by +. */
+  @Override
+  public String toString() {
+    return text;
+  }
+}

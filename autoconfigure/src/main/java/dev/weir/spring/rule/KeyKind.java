@@ -1,0 +1,43 @@
+package dev.weir.spring.rule;
+
+import java.util.Locale;
+import org.springframework.util.StringUtils;
+
+/** What a key is made from. Each kind prefixes its values, so that kinds never collide. */
+public enum KeyKind {
+  IP,
+  TOKEN,
+  HEADER,
+  PRINCIPAL,
+  HOST,
+  PARAM,
+  PATH,
+  BEAN,
+  GLOBAL,
+  SPEL;
+
+  private static final String BEARER = "Bearer ";
+
+  private final String prefix = name().toLowerCase(Locale.ROOT) + ":";
+
+  /** The one spelling of a value, whether a request sends it or a tier lists it. */
+  public String canonical(String written) {
+    // trim() also drops control characters, as Spring Security's form login does.
+    String value = written.trim().strip();
+    return switch (this) {
+      case TOKEN ->
+          value.regionMatches(true, 0, BEARER, 0, BEARER.length())
+              ? value.substring(BEARER.length()).strip()
+              : value;
+      case HOST -> StringUtils.trimTrailingCharacter(value, '.').toLowerCase(Locale.ROOT);
+      // Upper case first, so that letters with two lower-case forms, such as the long s, fold too.
+      case PARAM -> value.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
+      default -> value;
+    };
+  }
+
+  /** The key as the Java API names it. */
+  String spell(String value) {
+    return this == GLOBAL ? "global" : prefix.concat(value);
+  }
+}

@@ -1,0 +1,97 @@
+package dev.weir.spring.rule;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
+
+/**
+ * A Spring path pattern, tried on paths from {@link PathSpellings}. The two common shapes, {@code
+ * /login} and {@code /api/**}, are compared as text, which spares parsing the path.
+ */
+public final class PathMatch {
+
+  private enum Shape {
+    EXACT,
+    SUBTREE,
+    OTHER
+  }
+
+  private final PathPattern pattern;
+  private final boolean ignoreCase;
+  private final List<String> literalSegments;
+  private final String prefix;
+  private final Shape shape;
+
+  private PathMatch(String text, boolean ignoreCase) {
+    PathPatternParser parser = new PathPatternParser();
+    parser.setCaseSensitive(!ignoreCase);
+    this.pattern = parser.parse(text);
+    this.ignoreCase = ignoreCase;
+    this.literalSegments =
+        Arrays.stream(text.split("/"))
+            .skip(1)
+            .takeWhile(s -> !s.isEmpty() && s.chars().allMatch(PathSpellings::isUnreserved))
+            .toList();
+    this.prefix = literalSegments.isEmpty() ? "" : "/" + String.join("/", literalSegments);
+    this.shape =
+        switch (text.substring(prefix.length())) {
+          case "" -> Shape.EXACT;
+          case "/**" -> Shape.SUBTREE;
+          default -> Shape.OTHER;
+        };
+  }
+
+  /** Errs towards matching: an application may ignore letter case and a final slash. */
+  public static PathMatch including(String pattern) {
+    boolean finalSlash = pattern.length() > 1 && pattern.endsWith("/");
+    return new PathMatch(finalSlash ? pattern.substring(0, pattern.length() - 1) : pattern, true);
+  }
+
+  /** Matches only as written, since a loose exclusion would be a way around the policy. */
+  public static PathMatch excluding(String pattern) {
+    return new PathMatch(pattern, false);
+  }
+
+  /** Whether the pattern captures a path variable of this name. */
+  public boolean captures(String variable) {
+    String text = pattern.getPatternString();
+    return text.contains("{" + variable + "}")
+        || text.contains("{" + variable + ":")
+        || text.contains("{*" + variable + "}");
+  }
+
+  /** The leading segments that every matching path has, in lower case. */
+  List<String> indexSegments() {
+    return literalSegments.stream().map(segment -> segment.toLowerCase(Locale.ROOT)).toList();
+  }
+
+  boolean matches(String path) {
+    int end = prefix.length();
+    if (!path.regionMatches(ignoreCase, 0, prefix, 0, end)) {
+      return false;
+    }
+    return switch (shape) {
+      case EXACT -> path.length() == end;
+      case SUBTREE -> path.length() == end || path.charAt(end) == '/';
+      case OTHER -> pattern.matches(PathContainer.parsePath(path));
+    };
+  }
+
+  @Nullable String variable(String name, String path) {
+    PathPattern.PathMatchInfo match = pattern.matchAndExtract(PathContainer.parsePath(path));
+    return match == null ? null : match.getUriVariables().get(name);
+  }
+
+  static boolean any(List<PathMatch> patterns, String path) {
+    for (int i = 0; i < patterns.size(); i++) {
+      if (patterns.get(i).matches(path)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,46 @@
+package dev.weir.spring.rule;
+
+import dev.weir.Decision;
+import dev.weir.OnFailure;
+import dev.weir.Policy;
+import dev.weir.spring.RateLimitExceededException;
+
+/** Why a request or a call may not go on. */
+public final class Refusal {
+
+  private final Policy policy;
+  private final Decision decision;
+  private final Wording wording;
+
+  Refusal(Policy policy, Decision decision, Wording wording) {
+    this.policy = policy;
+    this.decision = decision;
+    this.wording = wording;
+  }
+
+  public static Refusal of(RateLimitExceededException thrown) {
+    Wording wording = new Wording(thrown.policy().name(), thrown.decision());
+    return new Refusal(thrown.policy(), thrown.decision(), wording);
+  }
+
+  public RateLimitExceededException asException() {
+    return new RateLimitExceededException(policy, decision);
+  }
+
+  /** 429, or 503 if the client did nothing wrong and the store is out of reach. */
+  public int status() {
+    return isOutage() ? 503 : 429;
+  }
+
+  boolean isOutage() {
+    return decision.degraded() && policy.onFailure() == OnFailure.DENY;
+  }
+
+  Decision decision() {
+    return decision;
+  }
+
+  Wording wording() {
+    return wording;
+  }
+}

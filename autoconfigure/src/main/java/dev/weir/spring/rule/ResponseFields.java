@@ -1,0 +1,122 @@
+package dev.weir.spring.rule;
+
+import dev.weir.Decision;
+import dev.weir.Decision.Quota;
+import java.util.List;
+import java.util.Set;
+
+/** Writes the headers that tell a client its limits, what is left, and how long to wait. */
+public final class ResponseFields {
+
+  private final boolean ietf;
+  private final boolean legacy;
+  private final String names;
+
+  public ResponseFields(Set<HeaderStyle> styles) {
+    this.ietf = styles.contains(HeaderStyle.IETF);
+    this.legacy = styles.contains(HeaderStyle.X_RATELIMIT);
+    this.names =
+        "Retry-After"
+            + (ietf ? ", RateLimit-Policy, RateLimit" : "")
+            + (legacy ? ", X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset" : "");
+  }
+
+  /** The names of a refusal's fields, as a comma list. */
+  public String names() {
+    return names;
+  }
+
+  /** Speaks of the refusing policy alone, since the others' charges have been refunded. */
+  public void describeRefusal(Refusal refusal, Exchange exchange) {
+    Decision decision = refusal.decision();
+    decision
+        .retryAfter()
+        .ifPresent(
+            wait ->
+                exchange.setResponseHeader("Retry-After", Long.toString(seconds(wait.toMillis()))));
+    if (!refusal.isOutage()) {
+      Items items = new Items();
+      items.add(refusal.wording(), decision);
+      items.writeTo(exchange);
+    }
+  }
+
+  void describeAdmission(List<Charge> charges, Exchange exchange) {
+    Items items = new Items();
+    for (int i = 0; i < charges.size(); i++) {
+      Charge charge = charges.get(i);
+      if (!charge.rule().shadow() && !isChargedAgain(charges, i)) {
+        items.add(charge.tier().wordingOf(charge.decision()), charge.decision());
+      }
+    }
+    items.writeTo(exchange);
+  }
+
+  private static boolean isChargedAgain(List<Charge> charges, int index) {
+    for (int i = index + 1; i < charges.size(); i++) {
+      if (charges.get(i).rule().sharesCountsWith(charges.get(index).rule())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static long seconds(long millis) {
+    return (millis + 999) / 1000;
+  }
+
+  /** Gathers one response's items, and the one among them with least left. */
+  private final class Items {
+    private String policies = "";
+    private String states = "";
+    private long leastLeft = Long.MAX_VALUE;
+    private long itsAmount;
+    private long itsWait;
+
+    void add(Wording wording, Decision decision) {
+      List<Quota> quotas = decision.quotas();
+      if (quotas.isEmpty()) {
+        return;
+      }
+      if (ietf) {
+        policies = join(policies, wording.policyField());
+      }
+      long blocked = decision.allowed() ? 0 : decision.blockedFor().toMillis();
+      for (int i = 0; i < quotas.size(); i++) {
+        Quota quota = quotas.get(i);
+        long left = blocked > 0 ? 0 : quota.remaining();
+        long wait = seconds(waitMillis(quota, blocked));
+        if (ietf) {
+          states = join(states, wording.itemName(i) + ";a=" + left + ";w=" + wait);
+        }
+        if (left < leastLeft || (left == leastLeft && wait > itsWait)) {
+          leastLeft = left;
+          itsAmount = quota.limit().amount();
+          itsWait = wait;
+        }
+      }
+    }
+
+    void writeTo(Exchange exchange) {
+      if (!states.isEmpty()) {
+        exchange.setResponseHeader("RateLimit-Policy", policies);
+        exchange.setResponseHeader("RateLimit", states);
+      }
+      if (legacy && leastLeft != Long.MAX_VALUE) {
+        exchange.setResponseHeader("X-RateLimit-Limit", Long.toString(itsAmount));
+        exchange.setResponseHeader("X-RateLimit-Remaining", Long.toString(leastLeft));
+        exchange.setResponseHeader("X-RateLimit-Reset", Long.toString(itsWait));
+      }
+    }
+
+    /** Until a retry can pass where the client is held back, else until the limit is full. */
+    private static long waitMillis(Quota quota, long blocked) {
+      long retry = Math.max(blocked, quota.retryAfterMillis());
+      return retry == 0 || retry == Quota.NEVER ? quota.resetAfterMillis() : retry;
+    }
+
+    private static String join(String items, String item) {
+      return items.isEmpty() ? item : items + ", " + item;
+    }
+  }
+}

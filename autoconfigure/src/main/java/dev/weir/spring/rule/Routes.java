@@ -1,0 +1,99 @@
+package dev.weir.spring.rule;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * Finds the rules for a request's path.
+ *
+ * <p>Patterns hang in a tree under their leading literal segments. A request walks down its own
+ * path and tries only the patterns that it passes, so other policies cost it nothing.
+ */
+public final class Routes {
+
+  private static final Comparator<Entry> BY_RANK = Comparator.comparingInt(Entry::rank);
+
+  private final Node root = new Node();
+  private final List<PathMatch> exempt;
+
+  private record Entry(PathMatch path, Route route, int rank) {}
+
+  private static final class Node {
+    final Map<String, Node> children = new HashMap<>();
+    final List<Entry> entries = new ArrayList<>();
+  }
+
+  /** No route applies to the {@code exempt} paths. */
+  public Routes(List<Route> routes, List<PathMatch> exempt) {
+    this.exempt = List.copyOf(exempt);
+    List<Route> ranked =
+        routes.stream().sorted(Comparator.comparing(Route::rule, Rule.ASKING_ORDER)).toList();
+    for (int rank = 0; rank < ranked.size(); rank++) {
+      for (PathMatch path : ranked.get(rank).paths()) {
+        Node node = root;
+        for (String segment : path.indexSegments()) {
+          node = node.children.computeIfAbsent(segment, unused -> new Node());
+        }
+        node.entries.add(new Entry(path, ranked.get(rank), rank));
+      }
+    }
+  }
+
+  public boolean isEmpty() {
+    return root.children.isEmpty() && root.entries.isEmpty();
+  }
+
+  /**
+   * The rules that apply, in {@link Rule#ASKING_ORDER}. A rule that matches twice is there twice,
+   * and is still charged once.
+   */
+  public List<Rule> match(Exchange request) {
+    if (isEmpty() || isPreflight(request)) {
+      return List.of();
+    }
+    List<Entry> found = new ArrayList<>(2);
+    for (String spelling : PathSpellings.of(request.path())) {
+      if (!PathMatch.any(exempt, spelling)) {
+        collect(request.method(), spelling, found);
+      }
+    }
+    if (found.size() <= 1) {
+      return found.isEmpty() ? List.of() : List.of(found.get(0).route().rule());
+    }
+    found.sort(BY_RANK);
+    List<Rule> rules = new ArrayList<>(found.size());
+    for (Entry entry : found) {
+      rules.add(entry.route().rule());
+    }
+    return rules;
+  }
+
+  private void collect(String method, String path, List<Entry> found) {
+    Node node = root;
+    int start = 1;
+    while (node != null) {
+      for (Entry entry : node.entries) {
+        if (entry.path().matches(path) && entry.route().accepts(method, path)) {
+          found.add(entry);
+        }
+      }
+      if (start >= path.length() || node.children.isEmpty()) {
+        return;
+      }
+      int slash = path.indexOf('/', start);
+      int end = slash < 0 ? path.length() : slash;
+      node = node.children.get(path.substring(start, end).toLowerCase(Locale.ROOT));
+      start = end + 1;
+    }
+  }
+
+  private static boolean isPreflight(Exchange request) {
+    return request.method().equals("OPTIONS")
+        && request.header("Origin") != null
+        && request.header("Access-Control-Request-Method") != null;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.weir.spring.rule;
+
+import dev.weir.Decision;
+import dev.weir.RateLimiter;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A policy made ready for requests.
+ *
+ * @param counted the statuses that keep their charge; null if all do
+ * @param shadow whether it only counts, and never refuses
+ * @param maxWait how long a request may wait for permits; zero for not at all
+ */
+public record Rule(
+    String name,
+    Key key,
+    Tiers tiers,
+    FromArguments<Long> cost,
+    @Nullable IntPredicate counted,
+    boolean shadow,
+    Duration maxWait) {
+
+  /** The narrowest first, so that a noisy client is stopped before it touches a shared quota. */
+  public static final Comparator<Rule> ASKING_ORDER = Comparator.comparingInt(Rule::breadth);
+
+  public Rule withKey(Key key) {
+    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+  }
+
+  public Rule withCost(FromArguments<Long> cost) {
+    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+  }
+
+  public Rule withMaxWait(Duration maxWait) {
+    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+  }
+
+  boolean sharesCountsWith(Rule other) {
+    return name.equals(other.name) && key.toString().equals(other.key.toString());
+  }
+
+  Charge charge(Tab tab, @Nullable Object[] arguments, long permits) {
+    Key.Client client = key.identify(tab, arguments, tiers);
+    RateLimiter limiter = client.tier().limiter();
+    Decision decision =
+        maxWait.isZero() || shadow
+            ? limiter.tryAcquire(client.key(), permits)
+            : limiter.acquire(client.key(), permits, maxWait);
+    return new Charge(this, client.tier(), permits, decision);
+  }
+
+  private int breadth() {
+    if (key.isOnly(KeyKind.IP)) {
+      return 0;
+    }
+    return key.isOnly(KeyKind.GLOBAL) ? 2 : 1;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.weir.spring.rule;
+
+import dev.weir.RateLimiter;
+import dev.weir.spring.TierResolver;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the tier of a key's value: among the listed ones first, then from the application. */
+public final class Tiers {
+
+  private final Tier base;
+  private final Map<String, Tier> byKey;
+  private final Map<String, Tier> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final @Nullable TierResolver resolver;
+
+  public Tiers(
+      RateLimiter base,
+      Map<String, Tier> byName,
+      Map<String, Tier> byKey,
+      @Nullable TierResolver resolver) {
+    this.base = new Tier(base);
+    this.byName.putAll(byName);
+    // Not Map.copyOf, whose linear probing slows down on long runs of similar tokens.
+    this.byKey = new HashMap<>(byKey);
+    this.resolver = resolver;
+  }
+
+  /** The policy's own limits, for everyone who is in no tier. */
+  Tier base() {
+    return base;
+  }
+
+  /** Whether any key can be found, without which no token would ever count. */
+  public boolean knowsKeys() {
+    return !byKey.isEmpty() || resolver != null;
+  }
+
+  /** The value's tier, or null if nobody knows the value. */
+  @Nullable Tier find(String value) {
+    Tier listed = byKey.isEmpty() ? null : byKey.get(value);
+    if (listed != null || resolver == null) {
+      return listed;
+    }
+    String name = resolver.tierOf(base.limiter().policy().name(), value);
+    return name == null ? null : byName.getOrDefault(name, base);
+  }
+}

@@ -1,0 +1,33 @@
+package dev.weir.spring.servlet;
+
+import dev.weir.spring.rule.Enforcer;
+import dev.weir.spring.rule.Refusal;
+import dev.weir.spring.rule.Rule;
+import jakarta.servlet.ServletException;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.method.HandlerMethod;
+
+/** Lets a request through, or answers it with its refusal. */
+public final class Gate {
+
+  private final Enforcer enforcer;
+  private final RequestTabs tabs;
+  private final RefusalWriter refusals;
+
+  public Gate(Enforcer enforcer, RequestTabs tabs, RefusalWriter refusals) {
+    this.enforcer = enforcer;
+    this.tabs = tabs;
+    this.refusals = refusals;
+  }
+
+  boolean admits(ServletExchange exchange, List<Rule> rules, @Nullable HandlerMethod handler)
+      throws IOException, ServletException {
+    Refusal refusal = rules.isEmpty() ? null : enforcer.admit(tabs.of(exchange), rules);
+    if (refusal != null) {
+      refusals.write(refusal, exchange, handler);
+    }
+    return refusal == null;
+  }
+}

@@ -1,0 +1,99 @@
+package dev.weir.spring.servlet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.weir.spring.KeyResolver;
+import dev.weir.spring.rule.Exchange;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
+import jakarta.servlet.http.HttpServletResponse;
+import java.security.Principal;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.servlet.HandlerMapping;
+import org.springframework.web.util.UriUtils;
+
+/** A Servlet request as rules see it. Nothing is read until a rule asks. */
+record ServletExchange(HttpServletRequest request, HttpServletResponse response)
+    implements Exchange {
+
+  @Override
+  public String method() {
+    return request.getMethod();
+  }
+
+  @Override
+  public String path() {
+    String uri = request.getRequestURI();
+    String context = request.getContextPath();
+    if (uri.startsWith(context)) {
+      return uri.substring(context.length());
+    }
+    // The client spelled the context path another way, so only the container knows where it ends.
+    String decoded = request.getServletPath() + Objects.toString(request.getPathInfo(), "");
+    return UriUtils.encodePath(decoded, UTF_8);
+  }
+
+  @Override
+  public String peer() {
+    return Objects.toString(original().getRemoteAddr(), "");
+  }
+
+  @Override
+  public List<String> originalHeaderLines(String name) {
+    Enumeration<String> lines = original().getHeaders(name);
+    return lines == null || !lines.hasMoreElements() ? List.of() : Collections.list(lines);
+  }
+
+  @Override
+  public @Nullable String header(String name) {
+    return request.getHeader(name);
+  }
+
+  @Override
+  public @Nullable String host() {
+    return request.getServerName();
+  }
+
+  @Override
+  public @Nullable String parameter(String name) {
+    return request.getParameter(name);
+  }
+
+  @Override
+  public @Nullable String pathVariable(String name) {
+    return request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE)
+            instanceof Map<?, ?> variables
+        ? (String) variables.get(name)
+        : null;
+  }
+
+  @Override
+  public @Nullable String principal() {
+    Principal user = request.getUserPrincipal();
+    return user == null ? null : user.getName();
+  }
+
+  @Override
+  public @Nullable String keyFrom(KeyResolver resolver) {
+    return resolver.resolve(request);
+  }
+
+  @Override
+  public void setResponseHeader(String name, String value) {
+    response.setHeader(name, value);
+  }
+
+  // Spring's ForwardedHeaderFilter hides the header, and reports its client-written entry as peer.
+  private HttpServletRequest original() {
+    HttpServletRequest inner = request;
+    while (inner instanceof HttpServletRequestWrapper wrapper) {
+      inner = (HttpServletRequest) wrapper.getRequest();
+    }
+    return inner;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.weir.spring.servlet;
+
+import dev.weir.spring.rule.Tab;
+import jakarta.servlet.AsyncEvent;
+import jakarta.servlet.AsyncListener;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+
+/** Tells a request's tab its final status, for the policies that count only some statuses. */
+public final class SettlementFilter implements Filter {
+
+  @Override
+  public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
+    HttpServletResponse http = (HttpServletResponse) response;
+    boolean returned = false;
+    try {
+      chain.doFilter(request, response);
+      returned = true;
+    } finally {
+      Tab tab = RequestTabs.existing(request);
+      if (tab != null && tab.awaitsStatus()) {
+        if (request.isAsyncStarted()) {
+          request.getAsyncContext().addListener(new OnCompletion(tab, http));
+        } else {
+          tab.settle(returned ? http.getStatus() : HttpServletResponse.SC_INTERNAL_SERVER_ERROR);
+        }
+      }
+    }
+  }
+
+  private record OnCompletion(Tab tab, HttpServletResponse response) implements AsyncListener {
+
+    @Override
+    public void onComplete(AsyncEvent event) {
+      tab.settle(response.getStatus());
+    }
+
+    @Override
+    public void onStartAsync(AsyncEvent event) {
+      // The container drops its listeners when a request goes asynchronous again.
+      event.getAsyncContext().addListener(this);
+    }
+
+    @Override
+    public void onTimeout(AsyncEvent event) {}
+
+    @Override
+    public void onError(AsyncEvent event) {}
+  }
+}
