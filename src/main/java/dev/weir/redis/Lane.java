@@ -29,7 +29,7 @@ final class Lane {
   private static final int MAX_BATCH = 256;
 
   private static final int MAX_ROUND_TRIPS = 16;
-  private static final long OVERLAP_AFTER_NANOS = MICROSECONDS.toNanos(Long.getLong("ov", 300));
+  private static final long OVERLAP_AFTER_NANOS = MICROSECONDS.toNanos(300);
 
   private final Link link;
   private final Breaker breaker;

@@ -1,0 +1,41 @@
+package dev.weir.benchmarks;
+
+import dev.weir.Decision;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.RateLimiters;
+import dev.weir.redis.RedisStore;
+import java.util.function.Predicate;
+
+/** Weir with its default settings. */
+final class WeirOnRedis implements Contender {
+  private final RateLimiters limiters;
+  private int rounds;
+
+  WeirOnRedis(String redisUri) {
+    this.limiters = RateLimiters.using(RedisStore.at(redisUri).build());
+  }
+
+  @Override
+  public String name() {
+    return "Weir";
+  }
+
+  @Override
+  public Predicate<String> freshLimiter(Workload workload) {
+    // A new name, so that no refusal is remembered from the round before.
+    RateLimiter limiter = limiters.define(Policy.of("api" + rounds++, workload.perMinute() + "/m"));
+    return key -> {
+      Decision decision = limiter.tryAcquire(key);
+      if (decision.degraded()) {
+        throw new IllegalStateException("Weir decided without Redis, which would flatter it.");
+      }
+      return decision.allowed();
+    };
+  }
+
+  @Override
+  public void close() {
+    limiters.close();
+  }
+}
