@@ -31,6 +31,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
 
+    <!-- So that spring-boot:run can build the whole reactor, and start only the sample. -->
+    <spring-boot.run.skip>true</spring-boot.run.skip>
+
     <spring-boot.version>4.2.0</spring-boot.version>
     <archunit.version>1.5.1</archunit.version>
     <commons-ip-math.version>1.32</commons-ip-math.version>

@@ -7,6 +7,8 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -62,6 +64,15 @@ class ApplicationWithItsOwnRedisTest {
         },
         "spring.data.redis.client-type=lettuce",
         "weir.store=memory");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"jedis", "lettuce"})
+  void losesTheHealthCheckIfOnlyWeirUsesRedis(String client) {
+    run(
+        Plain.class,
+        context -> assertThat(hasRedisHealthCheck(context)).isFalse(),
+        "spring.data.redis.client-type=" + client);
   }
 
   private static boolean hasRedisHealthCheck(ApplicationContext context) {

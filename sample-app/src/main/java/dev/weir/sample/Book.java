@@ -1,0 +1,3 @@
+package dev.weir.sample;
+
+record Book(int id, String title, String author, int year) {}
