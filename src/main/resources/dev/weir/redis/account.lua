@@ -1,108 +1,114 @@
 -- One key's account: a count for each period, and the block. The twin of Account.java. It follows
 -- a storage file and an algorithm file, and calls what they define.
 --
--- One account is open at a time, and its tables are reused for the next: allocating them would
--- cost more than the arithmetic. Nothing is written before close_account.
+-- A record is the counts, each led by the algorithm's TAG, and then the block if there is one.
 --
--- A record is the byte 0xB1, the counts, and then the end of the block if there is one.
+-- Calls and allocations cost more here than the arithmetic, and so does each function's
+-- definition, which Redis runs again for every batch. Hence few functions, and one account table
+-- that is reused for key after key. Nothing is written before save_account.
 
-local TAG, DAY = '\177', 86400000
-local counts, count_total = {}, 0
-local key, now, blocked_until, changed
+local BLOCK_SIZE, DAY = 7, 86400000
 
-local function add_count()
-  count_total = count_total + 1
-  local count = counts[count_total] or {}
-  counts[count_total] = count
-  return count
+local function new_account(now, extra_ttl)
+  return {
+    now = now, extra_ttl = extra_ttl, key = false, size = 0, blocked_until = 0, changed = false,
+    ttl = 0, ttl_text = false,
+  }
 end
 
 -- Raises an error if the record is damaged.
-local function open_account(account_key, record, time)
-  key, now, count_total, blocked_until, changed = account_key, time, 0, 0, false
-  if not record then return end
-  local tail = (#record - 1) % COUNT_SIZE
-  local sound = string.byte(record) == 177 and (tail == 0 or tail == 6)
-  for at = 2, sound and #record - tail or 0, COUNT_SIZE do
-    local count = add_count()
-    local written_at = decode(count, record, at, key, now)
-    sound = sound and written_at < now + DAY and count.expires < now + 36600 * DAY
+local function open_account(account, key, record)
+  local now, size, blocked_until = account.now, 0, 0
+  if record then
+    local length = #record
+    local tail = length % COUNT_SIZE
+    if tail == BLOCK_SIZE then
+      local tag
+      tag, blocked_until = struct.unpack('<BI6', record, length - BLOCK_SIZE + 1)
+      if tag ~= 0xB0 or blocked_until > now + 367 * DAY then error('damaged') end
+    elseif tail > 0 or length == 0 then
+      error('damaged')
+    end
+    for at = 1, length - tail, COUNT_SIZE do
+      size = size + 1
+      local count = account[size] or {}
+      account[size] = count
+      local tag, written_at = decode(count, record, at, key, now)
+      if tag ~= TAG or written_at > now + DAY or count.expires > now + 36600 * DAY then
+        error('damaged')
+      end
+    end
   end
-  if sound and tail == 6 then blocked_until = struct.unpack('<I6', record, #record - 5) end
-  if not sound or blocked_until > now + 367 * DAY then error('damaged') end
+  account.key, account.size, account.blocked_until, account.changed = key, size, blocked_until, false
 end
 
-local function count_of(limit)
-  for i = 1, count_total do
-    if counts[i].period == limit.period then return counts[i] end
+local function count_of(account, period)
+  for i = 1, account.size do
+    if account[i].period == period then return account[i] end
   end
-  local count = add_count()
-  count.period, count.expires = limit.period, 0
-  clear(count, key)
+  account.size = account.size + 1
+  local count = account[account.size] or {}
+  account[account.size] = count
+  count.period, count.expires = period, 0
+  clear(count, account.key)
   return count
 end
 
--- Takes the cost if it fits every limit; else starts the block, if this refusal earns one.
-local function acquire(plan, cost)
-  if now < blocked_until then return false end
-  local fits, can_fit = true, true
+-- If `taking`, takes the cost where it fits every limit, or else starts the block that this refusal
+-- earns. Returns what is left of the block, and leaves in each limit where the key then stands:
+-- `remaining`, `retry_after` and `reset_after`.
+local function decide(account, plan, cost, taking)
+  local now = account.now
+  local open = now >= account.blocked_until
+  local fits, can_fit = open, true
   for i = 1, #plan do
     local limit = plan[i]
-    if cost > limit.capacity - used(count_of(limit), limit, now) then
+    limit.count = count_of(account, limit.period)
+    limit.in_use = used(limit.count, limit, now)
+    if cost > limit.capacity - limit.in_use then
       fits, can_fit = false, can_fit and cost <= limit.capacity
     end
   end
-  if fits then
-    for i = 1, #plan do take(count_of(plan[i]), cost, plan[i], now) end
-    changed = true
-  elseif can_fit and plan.block_for > 0 then
-    blocked_until, changed = now + plan.block_for, true
+  if taking and fits then
+    account.changed = true
+  elseif taking and open and can_fit and plan.block_for > 0 then
+    account.blocked_until, account.changed = now + plan.block_for, true
   end
-  return fits
+  for i = 1, #plan do
+    local limit = plan[i]
+    local count, in_use = limit.count, limit.in_use
+    local short = in_use + cost - limit.capacity
+    if taking and fits then
+      take(count, in_use, cost, limit, now)
+      in_use = in_use + cost
+    end
+    limit.remaining = in_use < limit.capacity and limit.capacity - in_use or 0
+    limit.retry_after = short > 0 and cost <= limit.capacity and wait_for(count, short, limit, now) or 0
+    limit.reset_after = in_use > 0 and wait_for(count, in_use, limit, now) or 0
+  end
+  return now < account.blocked_until and account.blocked_until - now or 0
 end
 
-local function refund(plan, cost, taken_at)
-  for i = 1, #plan do give_back(count_of(plan[i]), cost, taken_at, plan[i], now) end
-  blocked_until, changed = 0, true
-end
-
--- Permits left, the wait for `wanted` more, the wait until full, and what is left of the block.
-local function standing(limit, wanted)
-  local count = count_of(limit)
-  local in_use = used(count, limit, now)
-  local free = limit.capacity - in_use
-  local short = wanted > free and wanted <= limit.capacity
-  return free > 0 and free or 0,
-    short and wait_for(count, wanted - free, limit, now) or 0,
-    in_use > 0 and wait_for(count, in_use, limit, now) or 0,
-    now < blocked_until and blocked_until - now or 0
-end
-
-local last_ttl, last_ttl_text
-
--- Saves the account if it changed, and tells whether it did.
-local function close_account(extra_ttl)
-  if not changed then return false end
-  local record, expires = TAG, blocked_until
-  for i = 1, count_total do
-    local count = counts[i]
+local function save_account(account)
+  local now, record, expires = account.now, false, account.blocked_until
+  for i = 1, account.size do
+    local count = account[i]
     local bytes = encode(count) -- Also for an expired count, which may have pages to delete.
-    if count.expires > now then record = record .. bytes end
+    if count.expires > now then record = record and record .. bytes or bytes end
     if count.expires > expires then expires = count.expires end
   end
-  if blocked_until > now then record = record .. struct.pack('<I6', blocked_until) end
-  if expires <= now then
-    redis.call('DEL', key)
-    return true
+  if account.blocked_until > now then
+    record = (record or '') .. struct.pack('<BI6', 0xB0, account.blocked_until)
   end
+  if not record then return redis.call('DEL', account.key) end
   -- Formatted here because some versions of Redis would write a round number with an exponent.
-  local ttl = expires - now + extra_ttl
-  if ttl ~= last_ttl then last_ttl, last_ttl_text = ttl, string.format('%d', ttl) end
-  save_record(key, record, last_ttl_text)
-  return true
+  local ttl = expires - now + account.extra_ttl
+  if ttl ~= account.ttl then account.ttl, account.ttl_text = ttl, string.format('%d', ttl) end
+  save_record(account.key, record, account.ttl_text)
 end
 
 local function redis_time()
   local time = redis.call('TIME')
-  return time[1] * 1000 + math.floor(time[2] / 1000)
+  local micros = time[1] * 1000000 + time[2]
+  return (micros - micros % 1000) / 1000
 end

@@ -6,60 +6,68 @@
 -- ARGV[3+] The plans that they refer to: block-for, then each limit's amount, period and capacity.
 --
 -- The reply is one string of doubles: the time, the number of keys written, and then for each
--- acquire or peek, and each of its limits, the four results of standing().
-
-local ACQUIRE, PEEK, REFUND = 0, 1, 2 -- And 3, reset.
+-- acquire or peek, and each of its limits: remaining, retry after, reset after, and the block.
 
 local plans = {}
 for number = 3, #ARGV do
   local bytes = ARGV[number]
-  local plan = { block_for = struct.unpack('<d', bytes) }
+  local plan = { false, block_for = struct.unpack('<d', bytes) }
   for at = 9, #bytes, 24 do
     local amount, period, capacity = struct.unpack('<ddd', bytes, at)
-    plan[#plan + 1] = { amount = amount, period = period, capacity = capacity }
+    plan[(at + 15) / 24] = {
+      amount = amount, period = period, capacity = capacity,
+      count = false, in_use = 0, remaining = 0, retry_after = 0, reset_after = 0,
+    }
   end
-  plans[number - 3] = plan
+  plans[number - 2] = plan
 end
 
-local test_time = tonumber(ARGV[1])
-local time = test_time or redis_time()
--- Expiry runs on Redis's clock even while a test's stands still.
-local extra_ttl = test_time and 3600000 or 0
-local operations, reply = ARGV[2], { '' }
+-- Expiry runs on Redis's clock even while a test's stands still, so a test's keys live longer.
+local account = ARGV[1] == '' and new_account(redis_time(), 0) or new_account(ARGV[1] + 0, 3600000)
+local reply = { '', '' }
 
--- Applies one key's operations. Returns where the next key's start and the length of the reply.
-local function apply(account_key, record, at, length)
-  open_account(account_key, record, time)
+-- Applies one key's operations. Returns where the next key's start, and the reply's length.
+local function apply(key, record, operations, at, length)
+  open_account(account, key, record)
   repeat
     local kind, more, plan_number, cost, taken_at
     kind, more, plan_number, cost, taken_at, at = struct.unpack('<BBHdd', operations, at)
-    local plan = plans[plan_number]
-    if kind == ACQUIRE or kind == PEEK then
-      local wanted = kind == ACQUIRE and acquire(plan, cost) and 0 or cost
+    local plan = plans[plan_number + 1]
+    if kind <= 1 then -- Acquire is 0, and peek 1.
+      local blocked = decide(account, plan, cost, kind == 0)
       for i = 1, #plan do
-        length = length + 1
-        reply[length] = struct.pack('<dddd', standing(plan[i], wanted))
+        local limit = plan[i]
+        reply[length + i] =
+          struct.pack('<dddd', limit.remaining, limit.retry_after, limit.reset_after, blocked)
       end
-    elseif kind == REFUND then
-      refund(plan, cost, taken_at)
-    else
-      redis.call('DEL', account_key)
-      open_account(account_key, false, time)
+      length = length + #plan
+    elseif kind == 2 then -- Refund.
+      for i = 1, #plan do
+        give_back(count_of(account, plan[i].period), cost, taken_at, plan[i], account.now)
+      end
+      account.blocked_until, account.changed = 0, true
+    else -- Reset.
+      redis.call('DEL', key)
+      open_account(account, key, false)
     end
   until more == 0
   return at, length
 end
 
-local records, at, length, written = load_records(KEYS), 1, 1, 0
-for k = 1, #KEYS do
-  local sound, next_at, next_length = pcall(apply, KEYS[k], records[k], at, length)
+local keys, operations = KEYS, ARGV[2]
+local records, at, length, written = load_records(keys), 1, 1, 0
+for k = 1, #keys do
+  local sound, next_at, next_length = pcall(apply, keys[k], records[k], operations, at, length)
   if not sound then
     -- A damaged key starts afresh. An error that was not the key's fault recurs here, and surfaces.
-    redis.call('DEL', KEYS[k])
-    next_at, next_length = apply(KEYS[k], false, at, length)
+    redis.call('DEL', keys[k])
+    next_at, next_length = apply(keys[k], false, operations, at, length)
   end
   at, length = next_at, next_length
-  if close_account(extra_ttl) then written = written + 1 end
+  if account.changed then
+    save_account(account)
+    written = written + 1
+  end
 end
-reply[1] = struct.pack('<dd', time, written)
+reply[1] = struct.pack('<dd', account.now, written)
 return table.concat(reply)

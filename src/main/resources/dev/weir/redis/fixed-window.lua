@@ -1,15 +1,16 @@
 -- The fixed window: permits used in the window that ends when the count expires. The twin of
 -- FixedWindow.java.
 
-local COUNT_SIZE = 16
+local TAG, COUNT_SIZE = 0xB2, 17
 
 local function decode(count, record, at)
-  count.period, count.expires, count.used = struct.unpack('<I5I6I5', record, at)
-  return count.expires - count.period
+  local tag
+  tag, count.period, count.expires, count.used = struct.unpack('<BI5I6I5', record, at)
+  return tag, count.expires - count.period
 end
 
 local function encode(count)
-  return struct.pack('<I5I6I5', count.period, count.expires, count.used)
+  return struct.pack('<BI5I6I5', TAG, count.period, count.expires, count.used)
 end
 
 local function clear(count)
@@ -24,11 +25,9 @@ local function wait_for(count, _, _, now)
   return count.expires - now
 end
 
-local function take(count, cost, _, now)
-  if now >= count.expires then
-    count.used, count.expires = 0, now - now % count.period + count.period
-  end
-  count.used = count.used + cost
+local function take(count, in_use, cost, _, now)
+  if now >= count.expires then count.expires = now - now % count.period + count.period end
+  count.used = in_use + cost
 end
 
 local function give_back(count, cost, taken_at)

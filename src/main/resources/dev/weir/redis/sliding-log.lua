@@ -1,7 +1,7 @@
 -- The sliding log: an entry for each millisecond in which permits were taken, with its time and
 -- the running total before it. The twin of SlidingLog.java.
 
-local COUNT_SIZE = 27
+local TAG, COUNT_SIZE = 0xB3, 28
 
 -- The first kept entry whose field is at least the value. It gallops from the oldest, where the
 -- answer usually lies, to load few pages.
@@ -23,18 +23,20 @@ local function total_before(log, index)
 end
 
 local function decode(log, record, at, key, now)
-  log.period, log.expires, log.total, log.first, log.size = struct.unpack('<I5I6I6I5I5', record, at)
+  local tag
+  tag, log.period, log.expires, log.total, log.first, log.size =
+    struct.unpack('<BI5I6I6I5I5', record, at)
   assert(log.first < log.size and log.size - log.first <= 100000)
   open_pages(log, key)
   log.first = now < log.expires and first_at_least(log, TIME, now - log.period + 1) or log.size
   log.expired_total = total_before(log, log.first)
   assert(log.total >= log.expired_total and log.total - log.expired_total <= 100000)
-  return log.expires - log.period
+  return tag, log.expires - log.period
 end
 
 local function encode(log)
   save_pages(log)
-  return struct.pack('<I5I6I6I5I5', log.period, log.expires, log.total, log.first, log.size)
+  return struct.pack('<BI5I6I6I5I5', TAG, log.period, log.expires, log.total, log.first, log.size)
 end
 
 local function clear(log, key)
@@ -54,7 +56,7 @@ local function wait_for(log, permits, _, now)
   return wait
 end
 
-local function take(log, cost, _, now)
+local function take(log, _, cost, _, now)
   if log.expires < now + log.period then
     append(log, now, log.total)
     log.expires = now + log.period

@@ -1,47 +1,51 @@
 -- The token bucket: whole permits owed, and the progress made towards repaying the next, in permits
 -- times milliseconds. The twin of TokenBucket.java.
 
-local COUNT_SIZE = 27
+local TAG, COUNT_SIZE = 0xB1, 28
 
 local function decode(count, record, at)
-  count.period, count.expires, count.at, count.owed, count.progress =
-    struct.unpack('<I5I6I6I5I5', record, at)
-  return count.at
+  local tag
+  tag, count.period, count.expires, count.at, count.owed, count.progress =
+    struct.unpack('<BI5I6I6I5I5', record, at)
+  return tag, count.at
 end
 
 local function encode(count)
-  return struct.pack('<I5I6I6I5I5', count.period, count.expires, count.at, count.owed, count.progress)
+  return struct.pack('<BI5I6I6I5I5',
+    TAG, count.period, count.expires, count.at, count.owed, count.progress)
 end
 
 local function clear(count)
   count.at, count.owed, count.progress = 0, 0, 0
 end
 
--- Permits in use, and the progress towards the next one's return.
+-- Also notes the progress as of now, for wait_for and take.
 local function used(count, limit, now)
-  if now >= count.expires then return 0, 0 end
+  count.progress_now = 0
+  if now >= count.expires then return 0 end
   local owed, gain, period = count.owed, count.progress, count.period
   if owed > limit.capacity then owed, gain = limit.capacity, 0 end
   if now > count.at then gain = gain + (now - count.at) * limit.amount end
-  if gain < period then return owed, gain end
-  local repaid = math.floor(gain / period)
-  if repaid >= owed then return 0, 0 end
+  local repaid = gain / period
+  repaid = repaid - repaid % 1
+  if repaid >= owed then return 0 end
   -- Past 2^53, rounding could leave the remainder outside the period.
-  return owed - repaid, math.min(period - 1, math.max(0, gain - repaid * period))
+  local rest = gain - repaid * period
+  count.progress_now = rest < 0 and 0 or rest >= period and period - 1 or rest
+  return owed - repaid
 end
 
 local function wait_for(count, permits, limit, now)
-  local _, progress = used(count, limit, now)
-  local wait = math.ceil((permits * count.period - progress) / limit.amount)
+  local wait = (permits * count.period - count.progress_now) / limit.amount
+  local fraction = wait % 1
+  if fraction > 0 then wait = wait - fraction + 1 end
   -- After a step back of the clock, refilling resumes where it stopped.
   return count.at > now and wait + count.at - now or wait
 end
 
-local function take(count, cost, limit, now)
-  local owed, progress = used(count, limit, now)
-  if owed == 0 then progress = 0 end
-  if owed == 0 or now > count.at then count.at = now end
-  count.owed, count.progress = owed + cost, progress
+local function take(count, in_use, cost, limit, now)
+  if in_use == 0 or now > count.at then count.at = now end
+  count.owed, count.progress = in_use + cost, count.progress_now
   -- Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
   count.expires = now + count.period
   if count.owed > limit.amount or count.at > now then
