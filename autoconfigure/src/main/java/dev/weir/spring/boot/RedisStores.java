@@ -9,6 +9,8 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
+import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.StringUtils;
 
 /** Builds the Redis store. A class apart, so that the memory store loads no Redis library. */
@@ -22,6 +24,7 @@ final class RedisStores {
       Environment environment,
       ConfigurableListableBeanFactory beans) {
     RedisConnectionFactory factory = connectionFactory(settings, beans);
+    requireOneServer(factory, settings);
     RedisStore.Builder store =
         settings.check("weir.store", () -> SpringDataRedis.storeFor(factory));
     WeirProperties.Redis redis = properties.redis();
@@ -44,6 +47,19 @@ final class RedisStores {
       namespace = environment.getProperty("spring.application.name");
     }
     return StringUtils.hasText(namespace) ? namespace.strip() : "default";
+  }
+
+  // Such a factory still reports a standalone server, localhost:6379, where counts would then go.
+  private static void requireOneServer(RedisConnectionFactory factory, Settings settings) {
+    if ((factory instanceof LettuceConnectionFactory lettuce
+            && (lettuce.isClusterAware() || lettuce.isRedisSentinelAware()))
+        || (factory instanceof JedisConnectionFactory jedis
+            && (jedis.isRedisClusterAware() || jedis.isRedisSentinelAware()))) {
+      throw settings.invalid(
+          "weir.store",
+          "the Redis store does not read Sentinel or Cluster settings. Define a Store bean with"
+              + " RedisStore.at(uri), which also takes redis-sentinel://, or set weir.store to memory.");
+    }
   }
 
   private static RedisConnectionFactory connectionFactory(

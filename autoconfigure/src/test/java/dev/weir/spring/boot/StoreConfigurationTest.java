@@ -145,6 +145,20 @@ class StoreConfigurationTest {
         onRedis.withPropertyValues(setting), setting.replace("=", " is \"") + "\"", "Write");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"sentinel", "cluster"})
+  void aTopologyThatTheStoreCannotFollowStopsStartUp(String topology) {
+    String nodes =
+        "spring.data.redis.%s.nodes=%s:%d".formatted(topology, redis.host(), redis.port());
+    var configured = runner.withPropertyValues(nodes);
+    assertFails(
+        topology.equals("sentinel")
+            ? configured.withPropertyValues("spring.data.redis.sentinel.master=main")
+            : configured,
+        "Sentinel or Cluster",
+        "RedisStore.at");
+  }
+
   @Test
   void redisWithoutItsLibrariesStopsStartUp() {
     assertFails(
