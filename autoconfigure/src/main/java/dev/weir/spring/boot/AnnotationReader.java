@@ -55,6 +55,13 @@ final class AnnotationReader {
           "outside a controller's handlers there is no client to count by default. Give a key,"
               + " such as global, or SpEL such as #customerId.");
     }
+    if (basis.rule().counted() != null && !target.handler()) {
+      throw text.invalid(
+          "value",
+          basis.rule().name(),
+          "this policy counts only some HTTP statuses, and the method has none. Annotate the"
+              + " controller's handler, or name a policy without count.");
+    }
     Policy policy = limiters.get(basis.rule().name()).policy();
     Rule rule =
         text.check("key", keyText, () -> KeyText.checkSuits(basis.rule(), policy.blockFor()));

@@ -23,16 +23,23 @@ final class HealthPaths {
     String servlet = part(environment, "spring.mvc.servlet.path", "");
     String base = part(environment, "management.endpoints.web.base-path", "/actuator");
     String health = part(environment, "management.endpoints.web.path-mapping.health", "health");
-    // An endpoint mapped to the root must not exempt the whole application.
-    paths.add(
-        PathMatch.excluding(
-            (base + health).isEmpty() ? servlet + "/" : servlet + base + health + "/**"));
+    if (sharesTheServer(environment)) {
+      // An endpoint mapped to the root must not exempt the whole application.
+      String endpoint = (base + health).isEmpty() ? "/" : base + health + "/**";
+      paths.add(PathMatch.excluding(servlet + endpoint));
+    }
     String probes = "management.endpoint.health.probes.add-additional-paths";
     if (environment.getProperty(probes, Boolean.class, false)) {
       paths.add(PathMatch.excluding(servlet + "/livez"));
       paths.add(PathMatch.excluding(servlet + "/readyz"));
     }
     return paths;
+  }
+
+  private static boolean sharesTheServer(Environment environment) {
+    Integer port = environment.getProperty("management.server.port", Integer.class);
+    return port == null
+        || (port != 0 && port.equals(environment.getProperty("server.port", Integer.class, 8080)));
   }
 
   /** With a slash before and none after, or empty. */

@@ -11,6 +11,8 @@ import org.springframework.util.ClassUtils;
 /** Puts binding failures in Weir's words, and stops Boot from reading a bare number as millis. */
 final class StrictBinding implements BindHandler {
 
+  private static final String NOT_WHOLE = "this is not a whole number. Write digits only.";
+
   private final Settings settings;
 
   StrictBinding(Settings settings) {
@@ -20,6 +22,10 @@ final class StrictBinding implements BindHandler {
   @Override
   public Object onSuccess(
       ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
+    // Boot would cut YAML's 1.5 down to 1.
+    if (result instanceof Number && settings.text(name).contains(".")) {
+      throw settings.invalid(name.toString(), NOT_WHOLE);
+    }
     return typeOf(target) == Duration.class ? duration(name) : result;
   }
 
@@ -41,7 +47,7 @@ final class StrictBinding implements BindHandler {
       throw settings.invalid(name.toString(), "this is a switch. Write true or false.");
     }
     if (Number.class.isAssignableFrom(type)) {
-      throw settings.invalid(name.toString(), "this is not a whole number. Write digits only.");
+      throw settings.invalid(name.toString(), NOT_WHOLE);
     }
     throw error;
   }

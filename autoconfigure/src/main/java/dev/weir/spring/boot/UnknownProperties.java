@@ -6,6 +6,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.springframework.beans.PropertyMatches;
@@ -13,6 +14,7 @@ import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.core.ResolvableType;
 
 /**
@@ -35,13 +37,32 @@ final class UnknownProperties {
     for (ConfigurationProperty property : settings.written()) {
       if (!Settings.isEnvironmentVariable(property)
           || !SERVICE_LINK.matcher(property.getName().toString()).matches()) {
-        check(property, 1, ResolvableType.forClass(WeirProperties.class));
+        checkIsRead(
+            property, "weir" + check(property, 1, ResolvableType.forClass(WeirProperties.class)));
       }
     }
   }
 
-  /** Checks the name from element {@code at} on, against the type that its start has led to. */
-  private static void check(ConfigurationProperty property, int at, ResolvableType type) {
+  /** Boot reads a variable in which all dashes are dropped or all are underscores, but no mix. */
+  private static void checkIsRead(ConfigurationProperty property, String meant) {
+    ConfigurationPropertySource source = property.getSource();
+    if (source != null
+        && Settings.isEnvironmentVariable(property)
+        && source.getConfigurationProperty(ConfigurationPropertyName.adapt(meant, '.')) == null) {
+      String variable = meant.replaceAll("[-\\]]", "").replaceAll("[.\\[]", "_");
+      throw new InvalidSettingException(
+          meant + Settings.whereIs(property),
+          "Spring Boot does not read this spelling. Write %s."
+              .formatted(variable.toUpperCase(Locale.ROOT)));
+    }
+  }
+
+  /**
+   * Checks the name from element {@code at} on, against the type that its start has led to.
+   *
+   * @return that part of the name as a properties file would spell it
+   */
+  private static String check(ConfigurationProperty property, int at, ResolvableType type) {
     ConfigurationPropertyName name = property.getName();
     Class<?> kind = type.toClass();
     boolean group = kind.isRecord() || kind == Map.class;
@@ -49,14 +70,18 @@ final class UnknownProperties {
       if (group && !isEmpty(property.getValue())) {
         throw error(property, at, "this holds properties, not a value. " + fixFor(kind));
       }
+      return "";
     } else if (group && name.isNumericIndex(at) && !Settings.isEnvironmentVariable(property)) {
       throw error(property, at, "this holds properties, not a list. " + fixFor(kind));
     } else if (kind == Map.class) {
-      check(property, at + 1, type.getGeneric(1));
+      return "." + name.getElement(at, Form.DASHED) + check(property, at + 1, type.getGeneric(1));
     } else if (kind.isRecord()) {
-      checkComponent(property, at, kind);
+      return checkComponent(property, at, kind);
     } else if (kind == List.class && name.isNumericIndex(at)) {
-      check(property, at + 1, type.getGeneric(0));
+      return "["
+          + name.getElement(at, Form.DASHED)
+          + "]"
+          + check(property, at + 1, type.getGeneric(0));
     } else {
       throw error(
           property,
@@ -66,7 +91,7 @@ final class UnknownProperties {
     }
   }
 
-  private static void checkComponent(ConfigurationProperty property, int at, Class<?> record) {
+  private static String checkComponent(ConfigurationProperty property, int at, Class<?> record) {
     ConfigurationPropertyName name = property.getName();
     // A variable's underscore may stand for a dash as well as a dot: WEIR_CLIENT_IP_DEPTH.
     int last = Settings.isEnvironmentVariable(property) ? name.getNumberOfElements() - 1 : at;
@@ -75,8 +100,9 @@ final class UnknownProperties {
       letters.append(name.getElement(end, Form.UNIFORM));
       for (RecordComponent component : record.getRecordComponents()) {
         if (component.getName().equalsIgnoreCase(letters.toString())) {
-          check(property, end + 1, ResolvableType.forType(component.getGenericType()));
-          return;
+          return "."
+              + DataObjectPropertyName.toDashedForm(component.getName())
+              + check(property, end + 1, ResolvableType.forType(component.getGenericType()));
         }
       }
     }

@@ -11,6 +11,7 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -31,9 +32,15 @@ final class TestServer implements BeforeEachCallback {
 
   private final String name;
   private final Class<?> application;
+  private final Function<FakeClock, Store> storeOn;
   private ConfigurableApplicationContext context;
 
   TestServer(String name, Class<?> application) {
+    this(name, application, MemoryStore::new);
+  }
+
+  TestServer(String name, Class<?> application, Function<FakeClock, Store> storeOn) {
+    this.storeOn = storeOn;
     this.name = name;
     this.application = application;
   }
@@ -46,7 +53,7 @@ final class TestServer implements BeforeEachCallback {
           new SpringApplicationBuilder(application)
               .initializers(
                   (GenericApplicationContext beans) ->
-                      beans.registerBean(Store.class, () -> new MemoryStore(clock)))
+                      beans.registerBean(Store.class, () -> storeOn.apply(clock)))
               .run(
                   "--spring.config.location=classpath:servers/common.yml,classpath:servers/"
                       + name

@@ -1,0 +1,106 @@
+package dev.weir.spring.boot;
+
+import static dev.weir.spring.boot.Startups.reportOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.weir.spring.RateLimited;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class BadAnnotationsTest {
+
+  private static final String POLICIES =
+      "weir.policies: {exports: {limits: 5/s}, login: {limits: 5/s, count: 401}}";
+
+  static Stream<Arguments> mistakes() {
+    return Stream.of(
+        arguments(UnknownPolicy.class, "(value = \"export\")", "name one of [exports, login]"),
+        arguments(NoDefault.class, "(value = \"default\")", "Set weir.policies.default.limits"),
+        arguments(BadLimit.class, "(limits = \"100/60\")", "Write 100/60s or 100/m."),
+        arguments(UnsetPlaceholder.class, "(limits = \"${unset}\")", "Set the property"),
+        arguments(NamedAndStated.class, "(value = \"exports\")", "Keep one"),
+        arguments(BlockWithoutLimits.class, "", "Add limits"),
+        arguments(WaitWithoutUnit.class, "(maxWait = \"2\")", "Write 2s or 2ms."),
+        arguments(MisspeltArgument.class, "(key = \"#custmer\")", "[customer, p0]"),
+        arguments(NoKey.class, "", "Give a key"),
+        arguments(NoStatus.class, "(value = \"login\")", "Annotate the controller's handler"),
+        arguments(PrivateMethod.class, "", "Remove \"private\""),
+        arguments(FinalMethod.class, "", "Remove \"final\""));
+  }
+
+  @ParameterizedTest
+  @MethodSource("mistakes")
+  void anAnnotationThatCannotTakeEffectStopsStartUpEvenOnALazyBean(
+      Class<?> bean, String attribute, String fix) {
+    var runner =
+        Startups.with(POLICIES)
+            .withBean(bean, () -> null, definition -> definition.setLazyInit(true));
+    assertThat(reportOf(runner))
+        .startsWith("@RateLimited" + attribute + " on " + bean.getName() + ".call: ")
+        .contains(fix);
+  }
+
+  static class UnknownPolicy {
+    @RateLimited("export")
+    void call() {}
+  }
+
+  static class NoDefault {
+    @RateLimited
+    void call() {}
+  }
+
+  static class BadLimit {
+    @RateLimited(limits = "100/60", key = "global")
+    void call() {}
+  }
+
+  static class UnsetPlaceholder {
+    @RateLimited(limits = "${unset}", key = "global")
+    void call() {}
+  }
+
+  static class NamedAndStated {
+    @RateLimited(value = "exports", limits = "5/s")
+    void call() {}
+  }
+
+  static class BlockWithoutLimits {
+    @RateLimited(value = "exports", blockFor = "5s")
+    void call() {}
+  }
+
+  static class WaitWithoutUnit {
+    @RateLimited(limits = "5/s", key = "global", maxWait = "2")
+    void call() {}
+  }
+
+  static class MisspeltArgument {
+    @RateLimited(limits = "5/s", key = "#custmer")
+    void call(String customer) {}
+  }
+
+  static class NoKey {
+    @RateLimited("exports")
+    void call() {}
+  }
+
+  static class NoStatus {
+    @RateLimited(value = "login", key = "#user")
+    void call(String user) {}
+  }
+
+  static class PrivateMethod {
+    @SuppressWarnings("UnusedMethod")
+    @RateLimited(limits = "5/s", key = "global")
+    private void call() {}
+  }
+
+  static class FinalMethod {
+    @RateLimited(limits = "5/s", key = "global")
+    final void call() {}
+  }
+}

@@ -1,0 +1,122 @@
+package dev.weir.spring.boot;
+
+import static dev.weir.spring.boot.Startups.reportOf;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.web.servlet.DispatcherServlet;
+
+class BadPropertiesTest {
+
+  @Test
+  void theReportGivesThePropertyTheValueTheLineAndTheFix() {
+    String yaml =
+        """
+        weir:
+          policies:
+            api:
+              limits: 100/60
+        """;
+    assertThat(reportOf(Startups.with(yaml)))
+        .isEqualTo(
+            """
+            weir.policies.api.limits is "100/60" (application.yml, line 4): the period has no unit.
+            Write 100/60s or 100/m.""");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          paths: /a                                    | limits is not set            | such as 100/m
+          limits: "1,000/h"                            | limits is "1,000/h"          | 1000/h
+          limits: [5/s, 0/m]                           | limits is "5/s, 0/m"         | unlimited
+          limits: [5/s, 9/1s]                          | limits is "5/s, 9/1s"        | Keep one
+          limits: 5/s burst 9, algorithm: sliding-log  | limits is "5/s burst 9"      | Remove the burst
+          limits: 5/s, algorithm: leaky                | algorithm is "leaky"         | token-bucket, sliding-log
+          limits: 5/s, block-for: 30                   | block-for is "30"            | 30s or 30ms
+          limits: 5/s, block-for: soon                 | block-for is "soon"          | such as 500ms
+          limits: 5/s, block-for: 999d                 | block-for is "999d"          | 366d
+          limits: 5/s, on-failure: open                | on-failure is "open"         | local, allow, deny
+          limits: 5/s, shadow: maybe                   | shadow is "maybe"            | true or false
+          limits: 5/s, cost: 0                         | cost is "0"                  | 1 or more
+          limits: 5/s, cost: 6                         | cost is "6"                  | Lower the cost
+          limits: 5/s, cost: 1.5                       | cost is "1.5"                | digits only
+          limits: 5/s, count: [401, 99]                | count is "401, 99"           | such as 4xx
+          limits: 5/s, key: user                       | key is "user"                | principal
+          limits: 5/s, key: header                     | key is "header"              | header:NAME
+          limits: 5/s, key: "ip:X-Real-IP"             | key is "ip:X-Real-IP"        | Write ip.
+          limits: 5/s, key: "bean:nobody"              | key is "bean:nobody"         | Declare one
+          limits: 5/s, key: "token:API_KEY"            | key is "token:API_KEY"       | TierResolver
+          limits: 5/s, key: [global, ip]               | key is "global, ip"          | Remove it
+          limits: 5/s, key: global, block-for: 1s      | key is "global"              | Remove the block
+          limits: 5/s, key: "path:id", paths: /a/*     | key is "path:id"             | Put {id}
+          limits: 5/s, key: {token: API_KEY}           | key (application.yml         | no space after a colon
+          limits: 5/s, paths: api/**                   | paths is "api/**"            | such as /api/**
+          limits: 5/s, paths: /a/**/b                  | paths is "/a/**/b"           | such as /api/**
+          limits: 5/s, paths: /a /b                    | paths is "/a /b"             | /api/**, /login
+          limits: 5/s, paths: /a, methods: GTE         | methods is "GTE"             | GET, HEAD
+          limits: 5/s, methods: GET                    | methods is "GET"             | Add paths
+          limit: 5/s                                   | limit (application.yml       | Did you mean limits?
+          limits: 5/s, blokfor: 1s                     | blokfor (application.yml     | Did you mean block-for?
+          limits: 5/s, refill-speed: 1                 | refill-speed (application    | limits, algorithm, block-for
+          limits: 5/s, tiers: {gold: {limits: 9/s}}    | tiers.gold.keys is not set   | List its keys
+          limits: 5/s, tiers: {g: {keys: k, limits: 9}} | tiers.g.limits is "9"       | 9/
+          """)
+  void aBadPolicyStopsStartUp(String policy, String subject, String fix) {
+    String[] report = reportOf(Startups.with("weir.policies.api: {" + policy + "}")).split("\n", 2);
+    assertThat(report[0]).startsWith("weir.policies.api." + subject);
+    assertThat(report[1]).contains(fix);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          enabled: ture                       | enabled is "ture"           | true or false
+          headers: draft                      | headers is "draft"          | ietf, x-ratelimit, none
+          headers: [none, ietf]               | headers is "none, ietf"     | Write it alone
+          polices: {api: {limits: 5/s}}       | polices (application.yml    | Did you mean policies?
+          policies: {api: 5/s}                | policies.api (application   | limits, algorithm
+          policies: [{limits: 5/s}]           | policies (application.yml   | Write a name
+          policies: {"[a b]": {limits: 5/s}}  | policies has the name "a b" | letters, digits
+          policies: {api: {limits: 5/s}, API: {limits: 6/s}} | policies has the names "api" and "API" | rename one
+          """)
+  void aBadSettingStopsStartUp(String setting, String subject, String fix) {
+    String[] report = reportOf(Startups.with("weir: {" + setting + "}")).split("\n", 2);
+    assertThat(report[0]).startsWith("weir." + subject);
+    assertThat(report[1]).contains(fix);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          a: {keys: [x, S3CRET]}, b: {keys: "y, S3CRET"} | S3CRET | b.keys[1] | Keep it in one tier
+          a: {keys: [x, 0123]}                           | 83     | a.keys[1] | Put it in quotes
+          a: {keys: 1e5}                                 | 100000 | a.keys[0] | Put it in quotes
+          a: {keys: ["${S3CRET}"]}                       | S3CRET | a.keys[0] | Set the property
+          a: {keys: {S3CRET: 5/s}}                       | S3CRET | a.keys    | Check the indentation
+          """)
+  void aTokenIsNamedByItsPositionAlone(String tiers, String secret, String position, String fix) {
+    String yaml = "weir.policies.api: {limits: 5/s, key: 'token:K', tiers: {" + tiers + "}}";
+    assertThat(reportOf(Startups.with(yaml)))
+        .startsWith("weir.policies.api.tiers." + position + " (application.yml, line 1): ")
+        .contains(fix)
+        .doesNotContainIgnoringCase(secret);
+  }
+
+  @Test
+  void pathsInAnApplicationThatWeirCannotFilterStopStartUp() {
+    var withoutMvc =
+        Startups.with("weir.policies.api: {limits: 5/s, paths: /**}")
+            .withClassLoader(new FilteredClassLoader(DispatcherServlet.class));
+    assertThat(reportOf(withoutMvc)).contains("weir.policies.api.paths", "only under Spring MVC");
+  }
+}

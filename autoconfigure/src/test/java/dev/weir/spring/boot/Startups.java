@@ -1,0 +1,54 @@
+package dev.weir.spring.boot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.boot.test.context.runner.AbstractApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.core.io.ByteArrayResource;
+
+/** Starts Weir from the text of an application.yml, with no server. */
+final class Startups {
+
+  private Startups() {}
+
+  static WebApplicationContextRunner with(String yaml) {
+    var file =
+        new ByteArrayResource(yaml.getBytes(UTF_8)) {
+          @Override
+          public String getFilename() {
+            return "application.yml";
+          }
+        };
+    return new WebApplicationContextRunner()
+        .withConfiguration(AutoConfigurations.of(WeirAutoConfiguration.class))
+        .withInitializer(
+            context -> {
+              try {
+                new YamlPropertySourceLoader()
+                    .load("application.yml", file)
+                    .forEach(context.getEnvironment().getPropertySources()::addLast);
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+  }
+
+  /** What the user reads when start-up fails: the description, and on the next line the action. */
+  static String reportOf(AbstractApplicationContextRunner<?, ?, ?> runner) {
+    AtomicReference<Throwable> failure = new AtomicReference<>();
+    runner.run(context -> failure.set(context.getStartupFailure()));
+    assertThat(failure.get()).as("start-up failure").isNotNull();
+    FailureAnalysis analysis = new InvalidSettingAnalyzer().analyze(failure.get());
+    if (analysis == null) {
+      throw new AssertionError("Start-up failed with no explanation.", failure.get());
+    }
+    return analysis.getDescription() + "\n" + analysis.getAction();
+  }
+}

@@ -1,0 +1,169 @@
+package dev.weir.spring.boot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.weir.Algorithm;
+import dev.weir.OnFailure;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.RateLimiters;
+import dev.weir.spring.RateLimitExceededException;
+import dev.weir.spring.RateLimited;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+
+class WeirAutoConfigurationTest {
+
+  private static final Policy API =
+      Policy.of("my-api", "7/s", "5000/h")
+          .withAlgorithm(Algorithm.SLIDING_LOG)
+          .withBlockFor(Duration.ofSeconds(5))
+          .withOnFailure(OnFailure.DENY);
+
+  static class Partner {
+    @RateLimited(limits = "1/h", key = "global")
+    void call() {}
+
+    @RateLimited(limits = "1/50ms", key = "global", maxWait = "30s")
+    void callPatiently() {}
+  }
+
+  @Test
+  void yamlAsPeopleTypeItGivesTheSamePolicy() {
+    String yaml =
+        """
+        \uFEFFweir:
+          onFailure: " Deny "
+          policies:
+            my-api:
+              Limits: 7 per second ,5000/H
+              algorithm: SLIDING_LOG
+              block_for: 5 s
+              paths: " /a/** , /b/{id:[0-9]{1,3}} ,"
+              methods: get,Post
+              key: " IP , Header: Tenant"
+        """;
+    assertDefines(Startups.with(yaml.replace("\n", "\r\n")), API);
+  }
+
+  @Test
+  void environmentVariablesChangeAPolicyRatherThanAddItsTwin() {
+    var runner =
+        withVariables(
+            "weir.policies.my-api: {limits: 1/s, algorithm: sliding-log}",
+            Map.of(
+                "WEIR_POLICIES_MYAPI_LIMITS", "7/s,5000/h",
+                "WEIR_POLICIES_MYAPI_BLOCKFOR", "5s",
+                "WEIR_ON_FAILURE", "deny"));
+    assertDefines(runner, API);
+  }
+
+  @Test
+  void environmentVariablesAloneDefineAPolicy() {
+    var runner =
+        withVariables(
+            "",
+            Map.of(
+                "WEIR_POLICIES_API_LIMITS_0", "7/s",
+                "WEIR_POLICIES_API_LIMITS_1", "5000/h",
+                "WEIR_POLICIES_API_BLOCK_FOR", "5s"));
+    assertDefines(runner, Policy.of("api", "7/s", "5000/h").withBlockFor(Duration.ofSeconds(5)));
+  }
+
+  @Test
+  void theVariablesOfAKubernetesServiceAreIgnoredButAMisspeltOneIsNot() {
+    assertDefines(
+        withVariables(
+            "",
+            Map.of(
+                "WEIR_PORT", "tcp://10.0.0.1:80",
+                "WEIR_SERVICE_HOST", "10.0.0.1",
+                "WEIR_SERVER_SERVICE_PORT_HTTP", "80",
+                "WEIR_SERVER_PORT_80_TCP_ADDR", "10.0.0.1",
+                "WEIR_REDIS_PORT", "tcp://10.0.0.2:6379")));
+    assertThat(Startups.reportOf(withVariables("", Map.of("WEIR_WHITLIST", "10.0.0.1"))))
+        .contains("WEIR_WHITLIST", "Did you mean whitelist?");
+  }
+
+  @Test
+  void aVariableIsEitherReadOrRefused() {
+    withVariables("", Map.of("WEIR_CLIENT_IP_TRUSTED_PEERS_0", "10.0.0.1"))
+        .run(
+            context ->
+                assertThat(context.getBean(WeirProperties.class).clientIp().trustedPeers())
+                    .containsExactly("10.0.0.1"));
+    assertThat(
+            Startups.reportOf(withVariables("", Map.of("WEIR_CLIENTIP_TRUSTED_PEERS", "10.0.0.1"))))
+        .endsWith("Write WEIR_CLIENTIP_TRUSTEDPEERS.");
+  }
+
+  @Test
+  void turnedOffWeirLimitsNothingAndCodeThatUsesItStillRuns() {
+    Startups.with("weir: {enabled: false, policies.api: {paths: /**, limits: 1/h}}")
+        .withBean(Partner.class)
+        .run(
+            context -> {
+              assertThat(context).doesNotHaveBean(FilterRegistrationBean.class);
+              RateLimiter api = context.getBean(RateLimiters.class).get("api");
+              for (int i = 0; i < 2; i++) {
+                context.getBean(Partner.class).call();
+                assertThat(api.tryAcquire("ann").allowed()).isTrue();
+              }
+            });
+  }
+
+  @Test
+  void theAnnotationRefusesOrWaitsInAnApplicationWithNoServer() {
+    new ApplicationContextRunner()
+        .withConfiguration(AutoConfigurations.of(WeirAutoConfiguration.class))
+        .withBean(Partner.class)
+        .run(
+            context -> {
+              Partner partner = context.getBean(Partner.class);
+              for (int i = 0; i < 3; i++) {
+                partner.callPatiently();
+              }
+              partner.call();
+              assertThatThrownBy(partner::call).isInstanceOf(RateLimitExceededException.class);
+            });
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void oneLineNamesTheStoreAndThePoliciesButNoToken(CapturedOutput output) {
+    LoggingSystem.get(getClass().getClassLoader()).setLogLevel("dev.weir.Weir", LogLevel.INFO);
+    Startups.with("weir.policies.api: {limits: 7/s, key: 'token:K', tiers.gold.keys: S3CRET}")
+        .withBean(Partner.class)
+        .run(context -> assertThat(context).hasNotFailed());
+    assertThat(output.getAll().lines().filter(line -> line.contains("Weir keeps")))
+        .singleElement()
+        .asString()
+        .contains("memory", "api [7/s]", "Partner.call [1/h]");
+    assertThat(output).doesNotContain("S3CRET");
+  }
+
+  private static WebApplicationContextRunner withVariables(
+      String yaml, Map<String, Object> variables) {
+    var source = new SystemEnvironmentPropertySource("test-systemEnvironment", variables);
+    return Startups.with(yaml)
+        .withInitializer(context -> context.getEnvironment().getPropertySources().addFirst(source));
+  }
+
+  private static void assertDefines(WebApplicationContextRunner runner, Policy... policies) {
+    runner.run(
+        context ->
+            assertThat(context.getBean(RateLimiters.class).policies()).containsExactly(policies));
+  }
+}

@@ -1,0 +1,11 @@
+reports.limit: 2/m
+weir:
+  client-ip.depth: 1
+  whitelist: 10.20.0.0/16
+  headers: IETF, X-RateLimit
+  message: "Slow down, \"s'il vous plaît\" </b>\\\n100%"
+  policies:
+    default: { limits: 1/m }
+    exports: { limits: 2/m }
+    both: { paths: "/both, /both/dear", limits: 6/m }
+    outer: { paths: /inner/**, limits: 10/m, key: global }
