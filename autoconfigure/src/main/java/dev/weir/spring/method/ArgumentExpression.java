@@ -63,6 +63,7 @@ public final class ArgumentExpression {
       return expression.getValue(context, type);
     } catch (SpelEvaluationException e) {
       if (e.getMessageCode() == SpelMessage.PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL
+          || e.getMessageCode() == SpelMessage.CANNOT_INDEX_INTO_NULL_VALUE
           || e.getMessageCode() == SpelMessage.METHOD_CALL_ON_NULL_OBJECT_NOT_ALLOWED) {
         return null;
       }

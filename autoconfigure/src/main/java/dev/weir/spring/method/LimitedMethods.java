@@ -58,14 +58,18 @@ public final class LimitedMethods {
   }
 
   private Map<Method, LimitedMethod> search(Class<?> type) {
-    boolean controller = annotationsOf(type).isPresent(Controller.class);
     List<Declaration> onClass = declaredOn(type);
     Method[] methods =
         ReflectionUtils.getUniqueDeclaredMethods(type, ReflectionUtils.USER_DECLARED_METHODS);
     Arrays.sort(methods, Comparator.comparing(Method::toString));
+    // A controller for GraphQL or messages has no HTTP handlers, and is limited like any other
+    // bean.
+    boolean controller =
+        annotationsOf(type).isPresent(Controller.class)
+            && Arrays.stream(methods).anyMatch(LimitedMethods::isMapped);
     Map<Method, LimitedMethod> limited = new LinkedHashMap<>();
     for (Method method : methods) {
-      boolean handler = controller && MAPPINGS.stream().anyMatch(annotationsOf(method)::isPresent);
+      boolean handler = controller && isMapped(method);
       List<Declaration> declarations = declaredOn(method);
       if (declarations.isEmpty() && (controller ? handler : isOperation(method))) {
         declarations = onClass;
@@ -88,6 +92,10 @@ public final class LimitedMethods {
       }
     }
     return nearest;
+  }
+
+  private static boolean isMapped(Method method) {
+    return MAPPINGS.stream().anyMatch(annotationsOf(method)::isPresent);
   }
 
   private static boolean isOperation(Method method) {

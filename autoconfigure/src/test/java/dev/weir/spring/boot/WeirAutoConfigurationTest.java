@@ -23,6 +23,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.stereotype.Controller;
 
 class WeirAutoConfigurationTest {
 
@@ -38,6 +39,24 @@ class WeirAutoConfigurationTest {
 
     @RateLimited(limits = "1/50ms", key = "global", maxWait = "30s")
     void callPatiently() {}
+  }
+
+  @Controller
+  @RateLimited(limits = "1/h", key = "global")
+  public static class Messages {
+    public void receive() {}
+  }
+
+  @Test
+  void aControllerWithNoHttpHandlersIsLimitedLikeAnyBean() {
+    Startups.with("")
+        .withBean(Messages.class)
+        .run(
+            context -> {
+              Messages messages = context.getBean(Messages.class);
+              messages.receive();
+              assertThatThrownBy(messages::receive).isInstanceOf(RateLimitExceededException.class);
+            });
   }
 
   @Test
