@@ -22,7 +22,7 @@ import java.util.function.LongSupplier;
  * that a limit is holding back. Here the least spent go first. Decisions keep no eviction order,
  * which would make them contend: a sweep ranks all accounts at once and frees a tenth of the bound,
  * so its cost for each new key is constant. It runs in the background. Only when new keys outrun it
- * do their callers wait for it; known keys never do.
+ * do the callers who add weight wait for it.
  */
 final class Accounts {
   private static final Executor SOON = ForkJoinPool.commonPool();

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
  */
 final class LimitText {
   private static final int MAX_LENGTH = 1_000;
-  private static final String NUMBER = "[-+]?\\.?\\d[\\d_]*+(?:\\.\\d++)?+";
+  private static final String NUMBER = "[-+]?(?:\\d[\\d_]*+(?:\\.\\d++)?+|\\.\\d++)";
   private static final Pattern LIMIT =
       Pattern.compile(
           ("(?<amount>N)? ?(?:requests?|reqs?|r)? ?"

@@ -17,9 +17,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 public final class Breaker {
   private static final System.Logger LOG = System.getLogger(Breaker.class.getName());
 
+  /** Recovery is logged after this long without trouble, or a flapping server floods the log. */
+  private static final long QUIET_NANOS = Duration.ofSeconds(1).toNanos();
+
   private final String server;
   private final CircuitBreaker circuit;
   private final AtomicBoolean degraded = new AtomicBoolean();
+  private volatile long lastTroubleAt;
 
   /**
    * A closed breaker.
@@ -53,14 +57,21 @@ public final class Breaker {
   }
 
   /**
-   * A round trip was answered.
+   * A round trip was answered in time.
    *
    * @param wrote whether it stored anything. A full or read-only server still answers reads, so
-   *     only a write ends an outage in the log.
+   *     only a write ends an outage.
    */
   public void succeeded(boolean wrote) {
-    circuit.onSuccess(0, NANOSECONDS);
-    if (wrote && degraded.get() && degraded.compareAndSet(true, false)) {
+    if (!degraded.get()) {
+      circuit.onSuccess(0, NANOSECONDS);
+      return;
+    }
+    if (wrote || circuit.getState() != CircuitBreaker.State.CLOSED) {
+      circuit.onSuccess(0, NANOSECONDS);
+    }
+    boolean quiet = System.nanoTime() - lastTroubleAt > QUIET_NANOS;
+    if (wrote && quiet && degraded.compareAndSet(true, false)) {
       LOG.log(INFO, () -> server + " has recovered. Limits are shared again.");
     }
   }
@@ -68,6 +79,12 @@ public final class Breaker {
   /** A round trip or a connection failed. */
   public void failed(StoreUnavailableException failure) {
     circuit.onError(0, NANOSECONDS, failure);
+    lagging(failure);
+  }
+
+  /** Some decisions were made without the server. That is logged, but opens nothing. */
+  public void lagging(StoreUnavailableException failure) {
+    lastTroubleAt = System.nanoTime();
     if (degraded.compareAndSet(false, true)) {
       LOG.log(
           WARNING, () -> failure.getMessage() + " Until it recovers, decisions follow on-failure.");

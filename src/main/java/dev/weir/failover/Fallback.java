@@ -25,18 +25,25 @@ final class Fallback {
         switch (policy.onFailure()) {
           case ALLOW -> uncounted(cost, 0);
           case DENY -> uncounted(cost, DENIED_RETRY_MILLIS);
-          case LOCAL -> {
-            if (last != null && last.holdsFor(policy, cost, now)) {
-              yield last.at(now);
-            }
-            yield take ? local.acquire(key, cost) : local.peek(key);
-          }
+          case LOCAL -> decideAlone(key, cost, take, last, now);
         };
     return decision.asDegraded();
   }
 
   void reset(String key) {
     local.reset(key);
+  }
+
+  private Decision decideAlone(
+      String key, long cost, boolean take, @Nullable Refusal last, long now) {
+    if (last != null && last.holdsFor(policy, cost, now)) {
+      return last.at(now);
+    }
+    long waitMillis = last == null ? 0 : last.waitMillisFor(policy, cost, now);
+    if (waitMillis > 0) {
+      return uncounted(cost, waitMillis);
+    }
+    return take ? local.acquire(key, cost) : local.peek(key);
   }
 
   private Decision uncounted(long cost, long waitMillis) {

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.weir.Decision;
 import dev.weir.Decision.Quota;
 import dev.weir.Policy;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -45,11 +46,17 @@ final class Refusal {
     return now - repeatableUntil < 0 && cost == this.cost && policy.equals(this.policy);
   }
 
-  /** Whether, with the store gone, this is still reason to refuse. */
+  /** Whether, with the store gone, this is still the answer to a question like the one refused. */
   boolean holdsFor(Policy policy, long cost, long now) {
-    boolean blocked = now - answeredAt < decision.blockedFor().toNanos();
-    return blocked
-        || (!hasPassed(now) && cost >= this.cost && policy.limits().equals(this.policy.limits()));
+    return !hasPassed(now) && cost == this.cost && policy.limits().equals(this.policy.limits());
+  }
+
+  /** How long, with the store gone, this is still reason to refuse any other question. */
+  long waitMillisFor(Policy policy, long cost, long now) {
+    Decision current = at(now);
+    return cost > this.cost && policy.limits().equals(this.policy.limits())
+        ? current.retryAfter().orElse(Duration.ZERO).toMillis()
+        : current.blockedFor().toMillis();
   }
 
   boolean hasPassed(long now) {

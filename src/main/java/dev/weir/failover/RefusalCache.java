@@ -1,6 +1,7 @@
 package dev.weir.failover;
 
 import dev.weir.Algorithm;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -20,7 +21,18 @@ final class RefusalCache {
   private static final int FIRST_PURGE_SIZE = 1_024;
   private static final int EPOCH_STRIPES = 256;
 
-  record Client(String policy, Algorithm algorithm, String key) {}
+  /** Comparable, so that keys chosen to collide make a tree in the map rather than a list. */
+  record Client(String policy, Algorithm algorithm, String key) implements Comparable<Client> {
+    private static final Comparator<Client> ORDER =
+        Comparator.comparing(Client::key)
+            .thenComparing(Client::policy)
+            .thenComparing(Client::algorithm);
+
+    @Override
+    public int compareTo(Client other) {
+      return ORDER.compare(this, other);
+    }
+  }
 
   private final Map<Client, Refusal> refusals = new ConcurrentHashMap<>();
   private final AtomicIntegerArray epochs = new AtomicIntegerArray(EPOCH_STRIPES);

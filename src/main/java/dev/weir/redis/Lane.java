@@ -4,12 +4,15 @@ import static java.util.concurrent.TimeUnit.MICROSECONDS;
 
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Breaker;
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.api.StatefulRedisConnection;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way to one server, by group commit.
@@ -31,12 +34,16 @@ final class Lane {
   private static final int MAX_ROUND_TRIPS = 16;
   private static final long OVERLAP_AFTER_NANOS = MICROSECONDS.toNanos(300);
 
+  private static final String CLOSED = "is no longer used: the store is closed";
+
   private final Link link;
   private final Breaker breaker;
   private final Supplier<String> testTime;
   private final Queue<Operation> queue = new ArrayDeque<>();
   private int roundTrips;
   private long lastSentAt;
+  private volatile boolean expiredInQueue;
+  private volatile boolean closed;
 
   Lane(Link link, Breaker breaker, Supplier<String> testTime) {
     this.link = link;
@@ -46,44 +53,60 @@ final class Lane {
 
   /** Never blocks. The operation's outcome fails at once if it has no chance. */
   void submit(Operation operation) {
-    if (!breaker.permits()) {
+    if (closed) {
+      reject(operation, CLOSED);
+    } else if (!breaker.permits()) {
       reject(operation, "failed repeatedly, and is not being asked");
     } else if (link.isOverdue()) {
       reject(operation, "is slow to accept a connection");
     } else if (enqueue(operation)) {
       sendWhatIsDue();
     } else {
-      reject(operation, "is too far behind");
+      breaker.lagging(reject(operation, "is too far behind"));
     }
   }
 
   /** Called as a round trip ends. */
-  void returned(boolean answered, boolean wrote) {
+  void returned(
+      StatefulRedisConnection<byte[], byte[]> connection,
+      long sentAt,
+      @Nullable Throwable failure,
+      boolean wrote) {
     synchronized (this) {
       roundTrips--;
     }
-    if (answered) {
+    if (failure != null) {
+      failed(connection, failure);
+    } else if (link.isLate(sentAt)) {
+      // Its callers have given up, though Lettuce's coarse timer has not.
+      failed(connection, new TimeoutException());
+    } else {
       breaker.succeeded(wrote);
     }
     sendWhatIsDue();
   }
 
-  /**
-   * Gives the connection up after any error. That is the cure for a dead peer or a demoted primary,
-   * costs little otherwise, and lets all that was lost with it count as one failure.
-   */
-  StoreUnavailableException connectionFailed(
-      StatefulRedisConnection<byte[], byte[]> connection, Throwable cause) {
-    StoreUnavailableException failure = link.describe(cause);
-    if (link.drop(connection)) {
-      breaker.failed(failure);
-    }
-    return failure;
+  StoreUnavailableException describe(Throwable failure) {
+    return link.describe(failure);
   }
 
+  /** Fails what is queued. What is in flight fails as the connector closes. */
   void close() {
-    link.close();
-    failQueued(link.unavailable("is no longer used: the store is closed"));
+    closed = true;
+    failQueued(link.unavailable(CLOSED));
+  }
+
+  /**
+   * A new connection is the cure for a dead peer or a demoted primary, and all that was lost with
+   * the old one counts as one failure. It is no cure for a server that is full or busy.
+   */
+  private void failed(StatefulRedisConnection<byte[], byte[]> connection, Throwable cause) {
+    boolean serverRefused =
+        cause instanceof RedisCommandExecutionException
+            && !String.valueOf(cause.getMessage()).matches("(?s).*(READONLY|MASTERDOWN|NOAUTH).*");
+    if (!closed && (serverRefused || link.drop(connection))) {
+      breaker.failed(link.describe(cause));
+    }
   }
 
   private synchronized boolean enqueue(Operation operation) {
@@ -101,6 +124,10 @@ final class Lane {
     List<Operation> batch = takeBatch();
     if (!batch.isEmpty()) {
       new RoundTrip(this, connection, testTime.get()).send(batch);
+    }
+    if (expiredInQueue) {
+      expiredInQueue = false;
+      breaker.lagging(link.unavailable("is too far behind"));
     }
   }
 
@@ -121,6 +148,8 @@ final class Lane {
       Operation operation = queue.remove();
       if (!operation.outcome().isDone()) {
         batch.add(operation);
+      } else {
+        expiredInQueue = true;
       }
     }
     if (batch.isEmpty()) {
@@ -153,7 +182,9 @@ final class Lane {
     queued.forEach(operation -> operation.outcome().completeExceptionally(failure));
   }
 
-  private void reject(Operation operation, String reason) {
-    operation.outcome().completeExceptionally(link.unavailable(reason));
+  private StoreUnavailableException reject(Operation operation, String reason) {
+    StoreUnavailableException failure = link.unavailable(reason);
+    operation.outcome().completeExceptionally(failure);
+    return failure;
   }
 }

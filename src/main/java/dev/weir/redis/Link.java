@@ -22,7 +22,6 @@ final class Link {
       new AtomicReference<>();
   private final AtomicBoolean connecting = new AtomicBoolean();
   private volatile long connectingSince;
-  private volatile boolean closed;
 
   Link(Connector connector, RedisURI uri) {
     this.connector = connector;
@@ -46,7 +45,11 @@ final class Link {
 
   /** Whether an attempt to connect has already outlasted a decision's timeout. */
   boolean isOverdue() {
-    return connecting.get() && System.nanoTime() - connectingSince > connector.timeout().toNanos();
+    return connecting.get() && isLate(connectingSince);
+  }
+
+  boolean isLate(long startedAt) {
+    return System.nanoTime() - startedAt > connector.timeout().toNanos();
   }
 
   /** Starts an attempt, unless one is under way. Its end calls back once, on some other thread. */
@@ -65,7 +68,7 @@ final class Link {
         attempt.whenComplete(
             (made, cause) -> {
               if (cause == null) {
-                adopt(made);
+                replace(made);
               }
               connecting.set(false);
               if (cause == null) {
@@ -85,11 +88,6 @@ final class Link {
     return wasCurrent;
   }
 
-  void close() {
-    closed = true;
-    replace(null);
-  }
-
   StoreUnavailableException unavailable(String reason) {
     return new StoreUnavailableException(name + " " + reason + ".", null);
   }
@@ -104,15 +102,8 @@ final class Link {
         "%s failed (%s).".formatted(name, cause == null ? root : cause), failure);
   }
 
-  private void adopt(StatefulRedisConnection<byte[], byte[]> made) {
-    replace(made);
-    if (closed) {
-      replace(null);
-    }
-  }
-
   @SuppressWarnings("ReferenceEquality")
-  private void replace(@Nullable StatefulRedisConnection<byte[], byte[]> next) {
+  private void replace(StatefulRedisConnection<byte[], byte[]> next) {
     StatefulRedisConnection<byte[], byte[]> previous = connection.getAndSet(next);
     if (previous != null && previous != next) {
       var unused = previous.closeAsync();

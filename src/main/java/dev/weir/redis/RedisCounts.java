@@ -1,5 +1,6 @@
 package dev.weir.redis;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.weir.Decision;
@@ -17,8 +18,15 @@ import java.util.function.Consumer;
 
 /** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
 final class RedisCounts implements Store.Counts {
-  /** Runs what callers chain to an async decision, which must not hold up the I/O thread. */
-  private static final Executor CALLBACKS = new ForkJoinPool();
+  /**
+   * Runs what callers chain to an async decision, which must not hold up the I/O thread. It may
+   * grow well past the cores, so that a few callbacks that block do not hold up the rest.
+   */
+  private static final Executor CALLBACKS =
+      new ForkJoinPool(Math.max(64, Runtime.getRuntime().availableProcessors()));
+
+  /** A healthy Redis answers well within this, so an interrupt is no way around the limit. */
+  private static final long INTERRUPT_GRACE_NANOS = MILLISECONDS.toNanos(100);
 
   private final Plan plan;
   private final KeyLayout layout;
@@ -80,21 +88,28 @@ final class RedisCounts implements Store.Counts {
   }
 
   private Outcome await(Operation operation) {
+    long wait = timeoutNanos;
+    long start = System.nanoTime();
+    boolean interrupted = false;
     try {
-      return operation.outcome().get(timeoutNanos, NANOSECONDS);
+      while (true) {
+        try {
+          return operation.outcome().get(wait, NANOSECONDS);
+        } catch (InterruptedException e) {
+          interrupted = true;
+          wait = Math.min(INTERRUPT_GRACE_NANOS, timeoutNanos - (System.nanoTime() - start));
+        }
+      }
     } catch (ExecutionException e) {
       throw unavailable(e.getCause() == null ? e : e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw abandon(operation, e);
     } catch (TimeoutException e) {
-      throw abandon(operation, e);
+      operation.outcome().completeExceptionally(e);
+      throw unavailable(e);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
-  }
-
-  private static StoreUnavailableException abandon(Operation operation, Exception reason) {
-    operation.outcome().completeExceptionally(reason);
-    return unavailable(reason);
   }
 
   private static StoreUnavailableException unavailable(Throwable failure) {

@@ -18,7 +18,8 @@ final class RoundTrip {
   private final Map<Script, ScriptCall> calls = new EnumMap<>(Script.class);
   private final AtomicInteger unanswered = new AtomicInteger();
   private volatile boolean wrote;
-  private volatile boolean failed;
+  private final long sentAt = System.nanoTime();
+  private volatile @Nullable Throwable firstFailure;
 
   RoundTrip(Lane lane, StatefulRedisConnection<byte[], byte[]> connection, String testTime) {
     this.lane = lane;
@@ -53,18 +54,19 @@ final class RoundTrip {
   }
 
   private void answered(ScriptCall call, byte[] reply, @Nullable Throwable failure) {
-    if (failure != null) {
-      failed = true;
-      call.fail(lane.connectionFailed(connection, failure));
-    } else if (ScriptCall.wrote(reply)) {
+    if (failure == null && ScriptCall.wrote(reply)) {
       wrote = true;
+    } else if (failure != null && firstFailure == null) {
+      firstFailure = failure;
     }
     // The next batch leaves first, so that Redis works while these callers are woken.
     if (unanswered.decrementAndGet() == 0) {
-      lane.returned(!failed, wrote);
+      lane.returned(connection, sentAt, firstFailure, wrote);
     }
     if (failure == null) {
       call.complete(reply);
+    } else {
+      call.fail(lane.describe(failure));
     }
   }
 }

@@ -102,6 +102,18 @@ class FailoverStoreTest {
   }
 
   @Test
+  void localKeepsABlockUnderOtherLimitsAndCosts() {
+    limiters.define(TWO_A_MINUTE.withBlockFor(ofMinutes(5)));
+    elsewhere.tryAcquire("k", 2);
+    here.tryAcquire("k");
+    down = true;
+    var upgraded = here.withLimits("9/s", "99/m");
+    assertThat(upgraded.tryAcquire("k").retryAfter()).contains(ofMinutes(5));
+    assertThat(upgraded.tryAcquire("k").quotas()).hasSize(2);
+    assertThat(here.tryAcquire("k", 3).retryAfter()).isEmpty();
+  }
+
+  @Test
   void aRefundGoesToTheStoreThatTookThePermits() {
     here.tryAcquire("k");
     down = true;

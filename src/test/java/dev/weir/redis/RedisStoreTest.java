@@ -117,6 +117,16 @@ class RedisStoreTest {
   }
 
   @Test
+  void anInterruptedCallerStillGetsRedissAnswer() {
+    var api = limiters.define(Policy.of("api", "1/h"));
+    api.tryAcquire("k");
+    Thread.currentThread().interrupt();
+    Decision decision = api.tryAcquire("k");
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(decision).returns(false, Decision::allowed).returns(false, Decision::degraded);
+  }
+
+  @Test
   void aMalformedUriIsRefusedWithoutShowingItsPassword() {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> RedisStore.at("redis://:hunter 2@host"))
