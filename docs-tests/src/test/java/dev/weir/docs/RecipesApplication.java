@@ -1,0 +1,118 @@
+package dev.weir.docs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.weir.RateLimiters;
+import dev.weir.spring.RateLimited;
+import dev.weir.spring.TierResolver;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.core.userdetails.User;
+import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** An application that follows every recipe. */
+@SpringBootConfiguration
+@EnableAutoConfiguration
+@RestController
+@Import({
+  RecipesApplication.Accounts.class,
+  RecipesApplication.Customers.class,
+  RecipesApplication.Partner.class,
+  RecipesApplication.Quotes.class
+})
+class RecipesApplication {
+
+  @GetMapping({"/hello", "/api/data"})
+  void respond() {}
+
+  @Bean
+  SecurityFilterChain security(HttpSecurity http) {
+    return http.csrf(csrf -> csrf.disable()).formLogin(Customizer.withDefaults()).build();
+  }
+
+  @Bean
+  UserDetailsService users() {
+    return name -> User.withUsername(name).password("{noop}right").build();
+  }
+
+  @Bean
+  TierResolver plans(Customers customers) {
+    LoadingCache<String, Optional<String>> plans =
+        Caffeine.newBuilder()
+            .maximumSize(100_000)
+            .expireAfterWrite(Duration.ofMinutes(1))
+            .build(customers::planOfToken);
+    return (policy, token) -> plans.get(token).orElse(null);
+  }
+
+  static class Customers {
+    final AtomicInteger queries = new AtomicInteger();
+
+    Optional<String> planOfToken(String token) {
+      queries.incrementAndGet();
+      return Optional.ofNullable(Map.of("ann-token", "free", "bob-token", "pro").get(token));
+    }
+  }
+
+  record Accounts(RateLimiters rateLimiters) {
+    void unlock(String username) {
+      rateLimiters.get("login-account").reset("param:" + username.strip().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  static class Partner {
+    final AtomicInteger calls = new AtomicInteger();
+
+    String fetchQuote(String symbol) {
+      return symbol + calls.incrementAndGet();
+    }
+  }
+
+  static class Quotes {
+    private final Partner partner;
+
+    Quotes(Partner partner) {
+      this.partner = partner;
+    }
+
+    @RateLimited(value = "partner", maxWait = "2s")
+    public String quote(String symbol) {
+      return partner.fetchQuote(symbol);
+    }
+  }
+
+  /** Takes the configuration from the page itself. */
+  static class Yaml implements ApplicationContextInitializer<ConfigurableApplicationContext> {
+    @Override
+    public void initialize(ConfigurableApplicationContext context) {
+      byte[] yaml = String.join("---\n", Page.RECIPES.blocks("yaml")).getBytes(UTF_8);
+      try {
+        new YamlPropertySourceLoader()
+            .load("recipes", new ByteArrayResource(yaml))
+            .forEach(context.getEnvironment().getPropertySources()::addLast);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+}
