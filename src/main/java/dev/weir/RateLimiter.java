@@ -71,14 +71,19 @@ public final class RateLimiter {
    * in that time, and starts no block. An interrupt ends the wait with a refusal, and stays set.
    */
   public Decision acquire(String key, long cost, Duration maxWait) {
-    if (maxWait.isNegative()) {
-      throw new IllegalArgumentException(
-          "The wait is " + maxWait + ": it is negative. Pass zero or more.");
-    }
-    Policy policy = policy();
-    RateLimiter unblocking = policy.blockFor().isZero() ? this : withBlockFor(Duration.ZERO);
+    RateLimiter unblocking = forWaiting(maxWait);
     return waitingRoom.await(
-        List.of(policy.name(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
+        List.of(policy().name(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
+  }
+
+  /**
+   * As {@link #acquire}, in the same line of waiters, but holding no thread. Cancelling the future
+   * ends the wait and takes nothing.
+   */
+  public CompletableFuture<Decision> acquireAsync(String key, long cost, Duration maxWait) {
+    RateLimiter unblocking = forWaiting(maxWait);
+    return waitingRoom.awaitAsync(
+        List.of(policy().name(), key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
   }
 
   /** Whether a cost of 1 would pass, with {@code remaining} as it stands. Changes nothing. */
@@ -109,6 +114,14 @@ public final class RateLimiter {
   /** A limiter on the same counts with another block. It does not follow later redefinitions. */
   public RateLimiter withBlockFor(Duration blockFor) {
     return new RateLimiter(store, waitingRoom, policy().withBlockFor(blockFor));
+  }
+
+  private RateLimiter forWaiting(Duration maxWait) {
+    if (maxWait.isNegative()) {
+      throw new IllegalArgumentException(
+          "The wait is " + maxWait + ": it is negative. Pass zero or more.");
+    }
+    return policy().blockFor().isZero() ? this : withBlockFor(Duration.ZERO);
   }
 
   private static void checkCost(long cost) {

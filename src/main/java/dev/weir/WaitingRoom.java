@@ -3,9 +3,15 @@ package dev.weir;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 
 /**
@@ -14,7 +20,7 @@ import java.util.function.Supplier;
  * <p>Nothing is reserved in the store: a waiter sleeps for {@code retryAfter} and asks again, so a
  * waiter that gives up or dies has taken nothing. Waiters for one key form a line and only its head
  * asks. That serves them in order, and keeps the store's load the same for two waiters or a
- * thousand.
+ * thousand. A {@link Waiter} holds those rules, whether its pauses hold a thread or a timer.
  */
 final class WaitingRoom {
   /** The passing of time, which tests replace. */
@@ -26,11 +32,18 @@ final class WaitingRoom {
     default void sleep(long nanos) throws InterruptedException {
       NANOSECONDS.sleep(nanos);
     }
+
+    default CompletableFuture<Boolean> after(long nanos) {
+      return new CompletableFuture<Boolean>().completeOnTimeout(true, nanos, NANOSECONDS);
+    }
   }
 
-  private record Line(Semaphore head, int waiters) {}
+  /** Runs what callers chain to a decision, which must not hold up the JDK's one timer thread. */
+  private static final Executor CALLBACKS = new ForkJoinPool();
 
-  private final Map<Object, Line> lines = new ConcurrentHashMap<>();
+  /** A line is read and changed only inside the map's compute methods. */
+  private final Map<Object, Set<Waiter>> lines = new ConcurrentHashMap<>();
+
   private final Timer timer;
 
   WaitingRoom() {
@@ -43,53 +56,115 @@ final class WaitingRoom {
 
   /** Repeats the attempt until it is allowed or cannot be within {@code maxWait}. */
   Decision await(Object lineName, Duration maxWait, Supplier<Decision> attempt) {
-    long deadline = timer.nanoTime() + NANOSECONDS.convert(maxWait);
+    Waiter waiter = new Waiter(lineName, maxWait);
     Decision decision = attempt.get();
-    if (!isWorthWaiting(decision, deadline)) {
-      return decision;
-    }
-    Semaphore head = join(lineName);
     try {
-      if (!head.tryAcquire(deadline - timer.nanoTime(), NANOSECONDS)) {
-        return attempt.get();
-      }
-      try {
-        // The first answer went stale in the line.
-        decision = attempt.get();
-        while (isWorthWaiting(decision, deadline)) {
-          timer.sleep(decision.retryAfter().orElseThrow().toNanos());
-          decision = attempt.get();
+      while (waiter.staysAfter(decision) && !Thread.currentThread().isInterrupted()) {
+        if (waiter.inLine) {
+          timer.sleep(nanosUntilRetry(decision));
+        } else {
+          waiter.join().get();
         }
-      } finally {
-        head.release();
+        decision = attempt.get();
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
+    } catch (ExecutionException e) {
+      throw new AssertionError("A turn never fails.", e);
     } finally {
-      leave(lineName);
+      waiter.leave();
     }
     return decision;
   }
 
-  private boolean isWorthWaiting(Decision decision, long deadline) {
-    return decision
-        .retryAfter()
-        .filter(wait -> NANOSECONDS.convert(wait) <= deadline - timer.nanoTime())
-        .isPresent();
+  /** As {@link #await}, holding no thread. Cancelling the result ends the wait. */
+  CompletableFuture<Decision> awaitAsync(
+      Object lineName, Duration maxWait, Supplier<CompletionStage<Decision>> attempt) {
+    CompletableFuture<Decision> result = new CompletableFuture<>();
+    follow(attempt.get(), new Waiter(lineName, maxWait), attempt, result);
+    return result;
   }
 
-  private Semaphore join(Object lineName) {
-    return lines
-        .merge(
+  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to the result.
+  private void follow(
+      CompletionStage<Decision> answer,
+      Waiter waiter,
+      Supplier<CompletionStage<Decision>> attempt,
+      CompletableFuture<Decision> result) {
+    answer.whenComplete(
+        (decision, failure) -> {
+          if (failure == null && !result.isDone() && waiter.staysAfter(decision)) {
+            CompletableFuture<Boolean> pause =
+                waiter.inLine ? timer.after(nanosUntilRetry(decision)) : waiter.join();
+            CompletionStage<Decision> next =
+                CompletableFuture.anyOf(pause, result)
+                    .thenComposeAsync(woken -> result.isDone() ? answer : attempt.get(), CALLBACKS);
+            follow(next, waiter, attempt, result);
+            return;
+          }
+          waiter.leave();
+          if (failure != null) {
+            result.completeExceptionally(failure);
+          } else if (!result.complete(decision)) {
+            decision.refund();
+          }
+        });
+  }
+
+  private static long nanosUntilRetry(Decision refusal) {
+    return NANOSECONDS.convert(refusal.retryAfter().orElseThrow());
+  }
+
+  /** One caller's wait. Its first refusal puts it in line, and later ones are slept off. */
+  private final class Waiter {
+    private final CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    private final Object lineName;
+    private final long deadline;
+    private boolean inLine;
+
+    Waiter(Object lineName, Duration maxWait) {
+      this.lineName = lineName;
+      this.deadline = timer.nanoTime() + NANOSECONDS.convert(maxWait);
+    }
+
+    boolean staysAfter(Decision decision) {
+      return decision.retryAfter().isPresent() && nanosUntilRetry(decision) <= nanosLeft();
+    }
+
+    /** Completes at the head of the line or at the deadline, when the last answer is stale. */
+    CompletableFuture<Boolean> join() {
+      inLine = true;
+      lines.compute(
+          lineName,
+          (name, existing) -> {
+            Set<Waiter> line = existing == null ? new LinkedHashSet<>() : existing;
+            line.add(this);
+            return callHead(line);
+          });
+      return turn.completeOnTimeout(false, nanosLeft(), NANOSECONDS);
+    }
+
+    void leave() {
+      if (inLine) {
+        // Drops the deadline's timer.
+        turn.complete(false);
+        lines.computeIfPresent(
             lineName,
-            new Line(new Semaphore(1, true), 1),
-            (line, unused) -> new Line(line.head(), line.waiters() + 1))
-        .head();
-  }
+            (name, line) -> {
+              line.remove(this);
+              return line.isEmpty() ? null : callHead(line);
+            });
+      }
+    }
 
-  private void leave(Object lineName) {
-    lines.computeIfPresent(
-        lineName,
-        (name, line) -> line.waiters() == 1 ? null : new Line(line.head(), line.waiters() - 1));
+    // Safe under the map's lock, since a waiter goes on from its turn on another thread.
+    private Set<Waiter> callHead(Set<Waiter> line) {
+      line.iterator().next().turn.complete(true);
+      return line;
+    }
+
+    private long nanosLeft() {
+      return deadline - timer.nanoTime();
+    }
   }
 }

@@ -7,11 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.testing.FakeClock;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class WaitingTest {
   private final FakeClock clock = new FakeClock();
+  private final BlockingQueue<Runnable> alarms = new LinkedBlockingQueue<>();
   private final WaitingRoom.Timer timer =
       new WaitingRoom.Timer() {
         @Override
@@ -23,6 +28,17 @@ class WaitingTest {
         public void sleep(long nanos) {
           clock.advance(Duration.ofNanos(nanos));
         }
+
+        @Override
+        public CompletableFuture<Boolean> after(long nanos) {
+          CompletableFuture<Boolean> alarm = new CompletableFuture<>();
+          alarms.add(
+              () -> {
+                sleep(nanos);
+                alarm.complete(true);
+              });
+          return alarm;
+        }
       };
   private final RateLimiter partner =
       new RateLimiters(new MemoryStore(clock), new WaitingRoom(timer))
@@ -30,6 +46,31 @@ class WaitingTest {
 
   private Duration waited() {
     return Duration.between(FakeClock.START, clock.instant());
+  }
+
+  @Test
+  void waitersThatHoldNoThreadAreServedInOrder() throws Exception {
+    partner.tryAcquire("k", 4);
+    var waiters =
+        IntStream.range(0, 5).mapToObj(i -> partner.acquireAsync("k", 1, ofSeconds(60))).toList();
+    for (CompletableFuture<Decision> waiter : waiters) {
+      assertThat(waiter).isNotDone();
+      alarms.poll(10, TimeUnit.SECONDS).run();
+      assertThat(waiter.get(10, TimeUnit.SECONDS).allowed()).isTrue();
+    }
+    assertThat(waited()).isEqualTo(ofMillis(1250));
+  }
+
+  @Test
+  void aCancelledWaiterTakesNothingAndMakesWay() throws Exception {
+    partner.tryAcquire("k", 4);
+    var first = partner.acquireAsync("k", 4, ofSeconds(60));
+    var second = partner.acquireAsync("k", 1, ofSeconds(60));
+    assertThat(alarms.poll(10, TimeUnit.SECONDS)).isNotNull();
+    first.cancel(false);
+    alarms.poll(10, TimeUnit.SECONDS).run();
+    assertThat(second.get(10, TimeUnit.SECONDS).allowed()).isTrue();
+    assertThat(waited()).isEqualTo(ofMillis(250));
   }
 
   @Test
