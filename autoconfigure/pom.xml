@@ -44,6 +44,13 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- For annotated methods that return a Mono or a Flux. -->
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+
     <!-- The application brings these if it serves HTTP. -->
     <dependency>
       <groupId>org.springframework</groupId>

@@ -7,5 +7,6 @@ weir:
   policies:
     default: { limits: 1/m }
     exports: { limits: 2/m }
-    both: { paths: "/both, /both/dear", limits: 6/m }
+    both: { paths: "/both, /both/dear, /both/user", limits: 6/m }
+    paid: { paths: /paid, limits: 3/h, key: global }
     outer: { paths: /inner/**, limits: 10/m, key: global }

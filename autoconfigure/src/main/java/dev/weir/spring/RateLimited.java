@@ -18,7 +18,8 @@ import java.lang.annotation.Target;
  * }</pre>
  *
  * <p>A method's annotations replace its class's. A refused handler answers 429, and any other
- * refused method throws {@link RateLimitExceededException}.
+ * refused method throws {@link RateLimitExceededException}. One that returns a CompletableFuture,
+ * CompletionStage, Mono or Flux fails that instead, and never blocks its caller.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)

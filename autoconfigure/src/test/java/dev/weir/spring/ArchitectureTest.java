@@ -24,7 +24,7 @@ class ArchitectureTest {
     "dev.weir.spring.address, com.github.jgonian.. io.netty.util org.apache.commons.logging",
     "dev.weir.spring.rule, dev.weir.spring dev.weir.spring.address org.springframework.util"
         + " org.springframework.http.server org.springframework.web.util..",
-    "dev.weir.spring.method, dev.weir.spring dev.weir.spring.rule org.springframework.. org.aopalliance..",
+    "dev.weir.spring.method, dev.weir.spring dev.weir.spring.rule org.springframework.. org.aopalliance.. reactor.core.. org.reactivestreams",
     "dev.weir.spring.servlet, dev.weir.spring dev.weir.spring.rule org.springframework.. jakarta.servlet.."
   })
   void eachPackageImportsOnlyWhatItMay(String name, String allowed) {
@@ -39,6 +39,17 @@ class ArchitectureTest {
         .should()
         .onlyDependOnClassesThat()
         .resideInAnyPackage(packages)
+        .check(MODULE);
+  }
+
+  @Test
+  void reactorIsNeededOnlyByMethodsThatReturnItsTypes() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("ReactorCalls")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("reactor..", "org.reactivestreams..")
         .check(MODULE);
   }
 

@@ -16,7 +16,6 @@ import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 
 /** Turns one {@code @RateLimited} on one method into a rule. */
 final class AnnotationReader {
@@ -89,9 +88,25 @@ final class AnnotationReader {
     WeirProperties.PolicyProperties properties = entry.source().properties();
     boolean ownKey = !declared.key().isEmpty();
     return new Basis(
-        ownKey ? entry.rule().withKey(key) : entry.rule(),
+        ownKey ? rekeyed(text, entry, key) : entry.rule(),
         ownKey || !properties.key().isEmpty(),
         !properties.tiers().isEmpty());
+  }
+
+  private Rule rekeyed(AnnotationText text, ConfiguredRules.Entry entry, Key key) {
+    Rule rule = entry.rule();
+    if (entry.source().properties().tiers().isEmpty()) {
+      return rule.withKey(key).withTiers(tiers.none(limiters.get(rule.name()), key));
+    }
+    String tiered = rule.key().tieredPart().toString();
+    if (!key.tieredPart().toString().equalsIgnoreCase(tiered)) {
+      throw text.invalid(
+          "key",
+          String.join(", ", text.declaration().key()),
+          "the tiers of %s are chosen by %s, and would not apply to this key. Remove the key, begin it with %s, or name a policy without tiers."
+              .formatted(rule.name(), tiered, tiered));
+    }
+    return rule.withKey(key);
   }
 
   private Basis stated(AnnotationText text, Key key) {
@@ -131,10 +146,7 @@ final class AnnotationReader {
     List<KeyPart> parts = new ArrayList<>();
     for (String text : texts) {
       if (ArgumentExpression.isOne(text)) {
-        ArgumentExpression value = new ArgumentExpression(text, method);
-        parts.add(
-            KeyPart.expression(
-                text, arguments -> Objects.toString(value.evaluate(arguments, String.class), "")));
+        parts.add(KeyPart.expression(text, ArgumentExpression.key(text, method)));
       } else {
         CommaList.split(List.of(text)).forEach(item -> parts.add(keys.part(item)));
       }

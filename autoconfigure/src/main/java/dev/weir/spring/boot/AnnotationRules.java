@@ -1,5 +1,6 @@
 package dev.weir.spring.boot;
 
+import dev.weir.spring.method.Declaration;
 import dev.weir.spring.method.LimitedMethod;
 import dev.weir.spring.method.LimitedMethods;
 import dev.weir.spring.rule.MethodRules;
@@ -8,6 +9,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +21,7 @@ import org.springframework.core.MethodClassKey;
 final class AnnotationRules implements MethodRules {
 
   private final Map<MethodClassKey, List<Rule>> beforeHandlers = new ConcurrentHashMap<>();
-  private final Map<LimitedMethod, List<Rule>> byMethod = new HashMap<>();
+  private final Map<LimitedMethod, Map<Declaration, Rule>> byMethod = new HashMap<>();
   private final LimitedMethods methods;
   private final AnnotationReader reader;
 
@@ -52,7 +54,7 @@ final class AnnotationRules implements MethodRules {
     List<Rule> rules = beforeHandlers.get(key);
     if (rules == null) {
       LimitedMethod limited = methods.find(beanType, method);
-      rules = limited == null || limited.needsProxy() ? List.of() : rulesOf(limited);
+      rules = limited == null ? List.of() : select(limited, false);
       beforeHandlers.put(key, rules);
     }
     return rules;
@@ -61,18 +63,25 @@ final class AnnotationRules implements MethodRules {
   @Override
   public List<Rule> atCall(Class<?> beanType, Method method) {
     LimitedMethod limited = methods.find(beanType, method);
-    return limited == null || !limited.needsProxy() ? List.of() : rulesOf(limited);
+    return limited == null ? List.of() : select(limited, true);
   }
 
-  private synchronized List<Rule> rulesOf(LimitedMethod limited) {
-    List<Rule> rules = byMethod.get(limited);
+  private List<Rule> select(LimitedMethod limited, boolean atCall) {
+    return rulesOf(limited).entrySet().stream()
+        .filter(entry -> limited.appliesAtCall(entry.getKey()) == atCall)
+        .map(Map.Entry::getValue)
+        .sorted(Rule.ASKING_ORDER)
+        .toList();
+  }
+
+  synchronized Map<Declaration, Rule> rulesOf(LimitedMethod limited) {
+    Map<Declaration, Rule> rules = byMethod.get(limited);
     if (rules == null) {
       checkReachable(limited);
-      rules =
-          limited.declarations().stream()
-              .map(declaration -> reader.read(declaration, limited))
-              .sorted(Rule.ASKING_ORDER)
-              .toList();
+      rules = new LinkedHashMap<>();
+      for (Declaration declaration : limited.declarations()) {
+        rules.put(declaration, reader.read(declaration, limited));
+      }
       byMethod.put(limited, rules);
     }
     return rules;

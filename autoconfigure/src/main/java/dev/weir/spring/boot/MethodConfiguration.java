@@ -1,7 +1,9 @@
 package dev.weir.spring.boot;
 
 import dev.weir.RateLimiters;
+import dev.weir.spring.method.CacheOrdering;
 import dev.weir.spring.method.CallLimiter;
+import dev.weir.spring.method.DeferredCalls;
 import dev.weir.spring.method.LimitedMethods;
 import dev.weir.spring.method.RateLimitAdvisor;
 import dev.weir.spring.rule.CurrentRequest;
@@ -16,11 +18,13 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.core.type.AnnotationMetadata;
 
 /** Makes {@code @RateLimited} work on any bean. */
 @Configuration(proxyBeanMethods = false)
-@Import(MethodConfiguration.AutoProxying.class)
+@Import({MethodConfiguration.AutoProxying.class, AnnotationPaths.class})
 class MethodConfiguration {
 
   @Bean
@@ -33,6 +37,12 @@ class MethodConfiguration {
   @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
   static RateLimitAdvisor weirAdvisor(LimitedMethods methods, ObjectProvider<CallLimiter> limiter) {
     return new RateLimitAdvisor(methods, limiter::getObject);
+  }
+
+  @Bean
+  @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+  static CacheOrdering weirCacheOrdering(LimitedMethods methods) {
+    return new CacheOrdering(methods);
   }
 
   @Bean
@@ -52,8 +62,12 @@ class MethodConfiguration {
       LimitedMethods methods,
       AnnotationRules rules,
       Enforcer enforcer,
-      ObjectProvider<CurrentRequest> request) {
-    return new CallLimiter(methods, rules, enforcer, request.getIfAvailable(() -> () -> null));
+      ObjectProvider<CurrentRequest> request,
+      ObjectProvider<TaskDecorator> decorators) {
+    DeferredCalls deferred =
+        new DeferredCalls(new CompositeTaskDecorator(decorators.orderedStream().toList()));
+    return new CallLimiter(
+        methods, rules, enforcer, request.getIfAvailable(() -> () -> null), deferred);
   }
 
   /** Boot does the same, unless spring.aop.auto is off; the annotation must work even then. */

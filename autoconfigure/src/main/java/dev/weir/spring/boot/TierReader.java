@@ -1,5 +1,6 @@
 package dev.weir.spring.boot;
 
+import dev.weir.Limit;
 import dev.weir.RateLimiter;
 import dev.weir.spring.TierResolver;
 import dev.weir.spring.boot.WeirProperties.TierProperties;
@@ -11,6 +12,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a policy's {@code tiers} into {@link Tiers}. Its errors name keys by position alone. */
@@ -58,15 +60,19 @@ final class TierReader {
 
   private Tier tier(String property, TierProperties properties, RateLimiter base) {
     List<String> limits = settings.unsplit(property + ".limits");
-    RateLimiter limited =
+    List<Limit> own =
         limits.isEmpty()
-            ? base
-            : settings.check(property + ".limits", () -> base.withLimits(LimitsText.parse(limits)));
+            ? null
+            : settings.check(
+                property + ".limits",
+                () -> base.withLimits(LimitsText.parse(limits)).policy().limits());
     Duration blockFor = properties.blockFor();
-    return new Tier(
-        blockFor == null
-            ? limited
-            : settings.check(property + ".block-for", () -> limited.withBlockFor(blockFor)));
+    UnaryOperator<RateLimiter> terms =
+        policy -> {
+          RateLimiter limited = own == null ? policy : policy.withLimits(own);
+          return blockFor == null ? limited : limited.withBlockFor(blockFor);
+        };
+    return settings.check(property + ".block-for", () -> new Tier(base, terms));
   }
 
   private void list(

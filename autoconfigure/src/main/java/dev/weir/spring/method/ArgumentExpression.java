@@ -1,6 +1,8 @@
 package dev.weir.spring.method;
 
+import dev.weir.spring.rule.FromArguments;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeSet;
@@ -40,6 +42,18 @@ public final class ArgumentExpression {
           e);
     }
     checkVariables(expression.getAST(), method);
+  }
+
+  /** The expression as a key. A parameter that could never be one is refused here already. */
+  public static FromArguments<String> key(String text, Method method) {
+    ArgumentExpression key = new ArgumentExpression(text, method);
+    Integer position = key.positions.get(text.substring(1));
+    Class<?> type = position == null ? Object.class : method.getParameterTypes()[position];
+    // Interfaces, arrays and primitives all count as abstract.
+    if (type != Object.class && !Modifier.isAbstract(type.getModifiers())) {
+      KeyValues.checkSpellable(type);
+    }
+    return arguments -> KeyValues.textOf(key.evaluate(arguments, Object.class));
   }
 
   /** Whether an annotation's text is an expression rather than a plain key or number. */

@@ -1,5 +1,6 @@
 package dev.weir.spring.method;
 
+import dev.weir.spring.rule.Bill;
 import dev.weir.spring.rule.CurrentRequest;
 import dev.weir.spring.rule.Enforcer;
 import dev.weir.spring.rule.MethodRules;
@@ -10,14 +11,14 @@ import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.MethodClassKey;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
 
 /** Applies a method's rules to each call of it. */
 public final class CallLimiter implements MethodInterceptor {
@@ -27,15 +28,29 @@ public final class CallLimiter implements MethodInterceptor {
   private final MethodRules rules;
   private final Enforcer enforcer;
   private final CurrentRequest currentRequest;
+  private final DeferredCalls deferred;
 
-  private record Guard(boolean handler, List<Rule> rules) {}
+  /** How a method gives its result, and so how it gives a refusal. */
+  private enum Delivery {
+    DIRECT,
+    FUTURE,
+    MONO,
+    FLUX
+  }
+
+  private record Guard(boolean handler, Delivery delivery, List<Rule> rules) {}
 
   public CallLimiter(
-      LimitedMethods methods, MethodRules rules, Enforcer enforcer, CurrentRequest currentRequest) {
+      LimitedMethods methods,
+      MethodRules rules,
+      Enforcer enforcer,
+      CurrentRequest currentRequest,
+      DeferredCalls deferred) {
     this.methods = methods;
     this.rules = rules;
     this.enforcer = enforcer;
     this.currentRequest = currentRequest;
+    this.deferred = deferred;
   }
 
   @Override
@@ -43,26 +58,48 @@ public final class CallLimiter implements MethodInterceptor {
     Method method = call.getMethod();
     Guard guard = guardOf(AopUtils.getTargetClass(Objects.requireNonNull(call.getThis())), method);
     Tab request = currentRequest.tab();
-    Refusal refusal =
-        guard.handler() && request != null
-            ? enforcer.admit(request, guard.rules(), call.getArguments())
-            : enforcer.admitCall(request, guard.rules(), call.getArguments());
-    if (refusal == null) {
+    if (guard.handler() && request != null) {
+      Refusal refusal = enforcer.admit(request, guard.rules(), call.getArguments());
+      if (refusal != null) {
+        throw refusal.asException();
+      }
       return call.proceed();
     }
-    Class<?> result = method.getReturnType();
-    if (result == CompletableFuture.class || result == CompletionStage.class) {
-      return CompletableFuture.failedFuture(refusal.asException());
-    }
-    throw refusal.asException();
+    Bill bill = enforcer.bill(request, guard.rules(), call.getArguments());
+    return switch (guard.delivery()) {
+      case FUTURE -> deferred.future(bill, call);
+      case MONO -> ReactorCalls.mono(deferred, bill, call);
+      case FLUX -> ReactorCalls.flux(deferred, bill, call);
+      case DIRECT -> {
+        bill.pay();
+        yield call.proceed();
+      }
+    };
   }
 
   private Guard guardOf(Class<?> type, Method method) {
     return guards.computeIfAbsent(
         new MethodClassKey(method, type),
         unused -> {
-          LimitedMethod limited = methods.find(type, method);
-          return new Guard(limited != null && limited.handler(), rules.atCall(type, method));
+          LimitedMethod limited = Objects.requireNonNull(methods.find(type, method));
+          return new Guard(
+              limited.handler(), deliveryOf(type, limited.method()), rules.atCall(type, method));
         });
+  }
+
+  private static Delivery deliveryOf(Class<?> type, Method method) {
+    // Such a call has left its caller already, and must stay on the executor that it asked for.
+    if (AnnotatedElementUtils.hasAnnotation(method, Async.class)
+        || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
+      return Delivery.DIRECT;
+    }
+    // By name, since an application need not have Reactor.
+    return switch (method.getReturnType().getName()) {
+      case "java.util.concurrent.CompletableFuture", "java.util.concurrent.CompletionStage" ->
+          Delivery.FUTURE;
+      case "reactor.core.publisher.Mono" -> Delivery.MONO;
+      case "reactor.core.publisher.Flux" -> Delivery.FLUX;
+      default -> Delivery.DIRECT;
+    };
   }
 }

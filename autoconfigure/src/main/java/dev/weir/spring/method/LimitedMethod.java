@@ -12,6 +12,11 @@ public record LimitedMethod(Method method, boolean handler, List<Declaration> de
 
   /** A handler is limited before it is called, with no proxy, unless its arguments are needed. */
   public boolean needsProxy() {
-    return !handler || declarations.stream().anyMatch(Declaration::readsArguments);
+    return declarations.stream().anyMatch(this::appliesAtCall);
+  }
+
+  /** Whether this annotation waits for the call, rather than meeting the request before it. */
+  public boolean appliesAtCall(Declaration declaration) {
+    return !handler || declaration.readsArguments();
   }
 }

@@ -1,6 +1,7 @@
 package dev.weir.spring.rule;
 
 import dev.weir.spring.address.ClientAddresses;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public final class Enforcer {
       return null;
     }
     int chargesBefore = tab.charges().size();
-    Refusal refusal = charge(tab, tab, rules, arguments);
+    Refusal refusal = charge(tab, rules, arguments);
     Exchange exchange = tab.exchange();
     if (refusal == null && exchange != null && tab.charges().size() > chargesBefore) {
       fields.describeAdmission(tab.charges(), exchange);
@@ -47,25 +48,28 @@ public final class Enforcer {
   }
 
   /**
-   * Charges one call of a method that is no handler. Each call counts, since it guards something of
-   * its own, such as a partner's quota; for the same reason the whitelist does not exempt it.
+   * Works out what one call of a method that is no handler owes. Each call counts, since it guards
+   * something of its own, such as a partner's quota; for the same reason the whitelist does not
+   * exempt it.
    *
    * @param request the tab of the request that the call is part of, if any
-   * @return null if the call may go on
    */
-  public @Nullable Refusal admitCall(
-      @Nullable Tab request, List<Rule> rules, @Nullable Object[] arguments) {
-    Tab call = new Tab(addresses, request == null ? null : request.exchange());
-    return charge(call, request == null ? call : request, rules, arguments);
+  public Bill bill(@Nullable Tab request, List<Rule> rules, @Nullable Object[] arguments) {
+    Tab tab = request == null ? new Tab(addresses, null) : request;
+    List<Claim> claims = new ArrayList<>(rules.size());
+    for (Rule rule : rules) {
+      claims.add(rule.claim(tab, arguments));
+    }
+    return new Bill(tab, claims);
   }
 
-  private static @Nullable Refusal charge(
-      Tab tab, Tab alreadyPaid, List<Rule> rules, @Nullable Object[] arguments) {
+  private static @Nullable Refusal charge(Tab tab, List<Rule> rules, @Nullable Object[] arguments) {
     for (Rule rule : rules) {
-      // A policy named twice is paid once, at the higher of the two costs.
-      long due = rule.cost().evaluate(arguments) - alreadyPaid.permitsChargedBy(rule);
+      Claim claim = tab.claimOf(rule, arguments);
+      // A count named twice is paid once, at the higher of the two costs.
+      long due = claim.cost() - claim.paidBy(tab.charges());
       if (due > 0) {
-        Charge charge = rule.charge(tab, arguments, due);
+        Charge charge = new Charge(claim, due, claim.acquire(due));
         if (charge.refuses()) {
           tab.refund();
           return charge.asRefusal();

@@ -40,6 +40,10 @@ public final class Key {
     return parts.size() == 1 && parts.get(0).kind() == kind;
   }
 
+  boolean readsArguments() {
+    return parts.stream().anyMatch(part -> part.kind() == KeyKind.SPEL);
+  }
+
   public boolean needsUser() {
     return parts.stream().anyMatch(KeyPart::needsUser);
   }

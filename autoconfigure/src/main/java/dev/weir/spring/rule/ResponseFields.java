@@ -54,7 +54,7 @@ public final class ResponseFields {
 
   private static boolean isChargedAgain(List<Charge> charges, int index) {
     for (int i = index + 1; i < charges.size(); i++) {
-      if (charges.get(i).rule().sharesCountsWith(charges.get(index).rule())) {
+      if (charges.get(i).claim().sharesCountsWith(charges.get(index).claim())) {
         return true;
       }
     }

@@ -1,7 +1,5 @@
 package dev.weir.spring.rule;
 
-import dev.weir.Decision;
-import dev.weir.RateLimiter;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.function.IntPredicate;
@@ -30,6 +28,10 @@ public record Rule(
     return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
   }
 
+  public Rule withTiers(Tiers tiers) {
+    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+  }
+
   public Rule withCost(FromArguments<Long> cost) {
     return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
   }
@@ -38,18 +40,16 @@ public record Rule(
     return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
   }
 
-  boolean sharesCountsWith(Rule other) {
-    return name.equals(other.name) && key.toString().equals(other.key.toString());
+  /** Whether both are one policy and read the same key from a request. */
+  boolean repeats(Rule other) {
+    return name.equals(other.name)
+        && key.toString().equals(other.key.toString())
+        && !key.readsArguments();
   }
 
-  Charge charge(Tab tab, @Nullable Object[] arguments, long permits) {
+  Claim claim(Tab tab, @Nullable Object[] arguments) {
     Key.Client client = key.identify(tab, arguments, tiers);
-    RateLimiter limiter = client.tier().limiter();
-    Decision decision =
-        maxWait.isZero() || shadow
-            ? limiter.tryAcquire(client.key(), permits)
-            : limiter.acquire(client.key(), permits, maxWait);
-    return new Charge(this, client.tier(), permits, decision);
+    return new Claim(this, client.key(), client.tier(), cost.evaluate(arguments));
   }
 
   private int breadth() {

@@ -5,6 +5,7 @@ import dev.weir.spring.address.ClientAddresses;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A request meets rules in stages: before Spring Security, after it, at its handler, and again
  * on a forward. The tab goes along, so that no policy charges twice and a late refusal can undo the
- * earlier charges. A request is on one thread at a time, so nothing here locks.
+ * earlier charges. A request is on one thread at a time, so only what its calls touch from other
+ * threads locks.
  */
 public final class Tab {
 
@@ -20,6 +22,7 @@ public final class Tab {
 
   private final ClientAddresses addresses;
   private final List<Charge> charges = new ArrayList<>(2);
+  private List<Charge> redeemed = List.of();
   private @Nullable Exchange exchange;
   private @Nullable ClientAddress address;
   private boolean credentialsRejected;
@@ -62,11 +65,39 @@ public final class Tab {
     }
   }
 
-  /** Gives back everything, since a refused request stays charged to no policy. */
+  /**
+   * Gives back the charges, since a refused request stays charged to no policy. One that paid for a
+   * call stays, as that call was made.
+   */
   public void refund() {
     for (Charge charge : charges) {
-      charge.decision().refund();
+      if (!isRedeemed(charge)) {
+        charge.decision().refund();
+      }
     }
+  }
+
+  /** Hands a call the charges that cover its claims. No other call gets them. */
+  synchronized List<Charge> redeem(List<Claim> claims) {
+    List<Charge> credit = new ArrayList<>(0);
+    for (Charge charge : charges) {
+      if (!isRedeemed(charge) && claims.stream().anyMatch(charge.claim()::sharesCountsWith)) {
+        credit.add(charge);
+      }
+    }
+    if (!credit.isEmpty()) {
+      redeemed = Stream.concat(redeemed.stream(), credit.stream()).toList();
+    }
+    return credit;
+  }
+
+  /** Takes back what a call redeemed, since it was not made. */
+  synchronized void restore(List<Charge> credit) {
+    redeemed = redeemed.stream().filter(charge -> !credit.contains(charge)).toList();
+  }
+
+  private synchronized boolean isRedeemed(Charge charge) {
+    return redeemed.contains(charge);
   }
 
   @Nullable Exchange exchange() {
@@ -77,14 +108,15 @@ public final class Tab {
     return charges;
   }
 
-  long permitsChargedBy(Rule rule) {
-    long permits = 0;
+  /** A later dispatch may see the request differently, so a key keeps the value it first had. */
+  Claim claimOf(Rule rule, @Nullable Object[] arguments) {
     for (Charge charge : charges) {
-      if (charge.rule().sharesCountsWith(rule)) {
-        permits += charge.permits();
+      Claim first = charge.claim();
+      if (rule.repeats(first.rule())) {
+        return new Claim(rule, first.key(), first.tier(), rule.cost().evaluate(arguments));
       }
     }
-    return permits;
+    return rule.claim(this, arguments);
   }
 
   boolean isWhitelisted() {

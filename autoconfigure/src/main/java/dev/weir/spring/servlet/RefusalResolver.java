@@ -7,8 +7,11 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.NestedExceptionUtils;
+import org.springframework.cache.Cache;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.servlet.HandlerExceptionResolver;
@@ -29,8 +32,7 @@ public final class RefusalResolver implements HandlerExceptionResolver, Priority
       HttpServletResponse response,
       @Nullable Object handler,
       Exception thrown) {
-    if (!(NestedExceptionUtils.getMostSpecificCause(thrown)
-        instanceof RateLimitExceededException refused)) {
+    if (!(unwrapped(thrown) instanceof RateLimitExceededException refused)) {
       return null;
     }
     Tab tab = RequestTabs.existing(request);
@@ -47,6 +49,19 @@ public final class RefusalResolver implements HandlerExceptionResolver, Priority
       return null;
     }
     return new ModelAndView();
+  }
+
+  /** An exception that the application wraps a refusal in is for its own handlers. */
+  private static @Nullable Throwable unwrapped(Throwable thrown) {
+    Throwable inner = thrown;
+    while (inner instanceof CompletionException
+        || inner instanceof ExecutionException
+        || inner instanceof UndeclaredThrowableException
+        || inner instanceof Cache.ValueRetrievalException
+        || inner instanceof ServletException) {
+      inner = inner.getCause();
+    }
+    return inner;
   }
 
   @Override

@@ -6,18 +6,23 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.weir.spring.RateLimited;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 class BadAnnotationsTest {
 
   private static final String POLICIES =
-      "weir.policies: {exports: {limits: 5/s}, login: {limits: 5/s, count: 401}}";
+      "weir.policies: {exports: {limits: 5/s}, login: {limits: 5/s, count: 401}, plans: {limits: 5/s, key: 'token:Key', tiers.gold.keys: abc}}";
 
   static Stream<Arguments> mistakes() {
     return Stream.of(
-        arguments(UnknownPolicy.class, "(value = \"export\")", "name one of [exports, login]"),
+        arguments(
+            UnknownPolicy.class, "(value = \"export\")", "name one of [exports, login, plans]"),
         arguments(NoDefault.class, "(value = \"default\")", "Set weir.policies.default.limits"),
         arguments(BadLimit.class, "(limits = \"100/60\")", "Write 100/60s or 100/m."),
         arguments(UnsetPlaceholder.class, "(limits = \"${unset}\")", "Set the property"),
@@ -25,6 +30,9 @@ class BadAnnotationsTest {
         arguments(BlockWithoutLimits.class, "", "Add limits"),
         arguments(WaitWithoutUnit.class, "(maxWait = \"2\")", "Write 2s or 2ms."),
         arguments(MisspeltArgument.class, "(key = \"#custmer\")", "[customer, p0]"),
+        arguments(IdentityKey.class, "(key = \"#thing\")", "add toString()"),
+        arguments(KeyBesideTiers.class, "(key = \"#user\")", "name a policy without tiers"),
+        arguments(NoSuchPath.class, "(key = \"path:shop\")", "Count by another key"),
         arguments(NoKey.class, "", "Give a key"),
         arguments(NoStatus.class, "(value = \"login\")", "Annotate the controller's handler"),
         arguments(PrivateMethod.class, "", "Remove \"private\""),
@@ -41,6 +49,38 @@ class BadAnnotationsTest {
     assertThat(reportOf(runner))
         .startsWith("@RateLimited" + attribute + " on " + bean.getName() + ".call: ")
         .contains(fix);
+  }
+
+  @Test
+  void aMisspeltPathVariableStopsStartUp() {
+    assertThat(
+            reportOf(
+                Startups.with(POLICIES)
+                    .withBean(RequestMappingHandlerMapping.class)
+                    .withBean(MisspeltPath.class)))
+        .contains("(key = \"path:shpo\")", "Use one of [id, shop]");
+  }
+
+  @RestController
+  static class MisspeltPath {
+    @RateLimited(limits = "5/s", key = "path:shpo")
+    @GetMapping("/{shop}/{id:[0-9]{3}}")
+    void call() {}
+  }
+
+  static class NoSuchPath {
+    @RateLimited(limits = "5/s", key = "path:shop")
+    void call() {}
+  }
+
+  static class IdentityKey {
+    @RateLimited(limits = "5/s", key = "#thing")
+    void call(IdentityKey thing) {}
+  }
+
+  static class KeyBesideTiers {
+    @RateLimited(value = "plans", key = "#user")
+    void call(String user) {}
   }
 
   static class UnknownPolicy {

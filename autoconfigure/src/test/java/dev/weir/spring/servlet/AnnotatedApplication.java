@@ -1,5 +1,6 @@
 package dev.weir.spring.servlet;
 
+import dev.weir.spring.RateLimitExceededException;
 import dev.weir.spring.RateLimited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -83,6 +84,10 @@ class AnnotatedApplication {
     @GetMapping("/both/dear")
     void bothAtAHigherCost() {}
 
+    @RateLimited(value = "both", key = "principal")
+    @GetMapping("/both/user")
+    void bothByAnotherKey() {}
+
     @RateLimited(limits = "1/m")
     @GetMapping("/inner/handler")
     void inner() {}
@@ -128,6 +133,42 @@ class AnnotatedApplication {
     @PostMapping("/purchases")
     void purchase(@RequestBody Purchase purchase) {}
 
+    @RateLimited(limits = "2/m")
+    @RateLimited(limits = "9/m", key = "#purchase")
+    @PostMapping("/mixed")
+    void mixed(@RequestBody Purchase purchase) {}
+
+    @GetMapping("/paid")
+    void paid(@RequestParam int calls) {
+      for (int i = 0; i < calls; i++) {
+        partner.paid();
+      }
+    }
+
+    @GetMapping("/joined")
+    String joined() {
+      return partner.export("joined").join();
+    }
+
+    @GetMapping("/returned")
+    CompletableFuture<String> returned() {
+      return partner.export("returned");
+    }
+
+    @GetMapping("/wrapped")
+    void wrapped() {
+      try {
+        partner.quote();
+      } catch (RateLimitExceededException e) {
+        throw new IllegalStateException("The partner is busy.", e);
+      }
+    }
+
+    @ExceptionHandler
+    ResponseEntity<String> busy(IllegalStateException e) {
+      return ResponseEntity.status(502).build();
+    }
+
     @GetMapping("/inner/service")
     void twoQuotes() {
       partner.quote();
@@ -138,6 +179,9 @@ class AnnotatedApplication {
   static class Partner {
     @RateLimited(limits = "2/m", key = "global")
     void quote() {}
+
+    @RateLimited("paid")
+    void paid() {}
 
     @RateLimited(value = "exports", key = "#tenant")
     CompletableFuture<String> export(String tenant) {

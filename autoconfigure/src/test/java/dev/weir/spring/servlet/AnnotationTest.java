@@ -20,7 +20,17 @@ class AnnotationTest {
   @RegisterExtension static final TestServer server = AnnotatedApplication.SERVER;
 
   @ParameterizedTest
-  @ValueSource(strings = {"/named", "/inline", "/meta", "/interface", "/class/a", "/deferred"})
+  @ValueSource(
+      strings = {
+        "/named",
+        "/inline",
+        "/meta",
+        "/interface",
+        "/class/a",
+        "/deferred",
+        "/joined",
+        "/returned"
+      })
   void theThirdCallIsRefused(String path) {
     assertThat(server.repeat(3, "GET " + path)).containsExactly(200, 200, 429);
   }
@@ -84,6 +94,40 @@ class AnnotationTest {
     assertThat(server.repeat(3, "GET " + path)).containsExactly(200, 429, 429);
     assertThat(server.bean(RateLimiters.class).get("outer").peek("global").remaining())
         .isEqualTo(9);
+  }
+
+  @Test
+  void aRequestsChargePaysForOneCall() {
+    assertThat(server.statuses("GET /paid?calls=2", "GET /paid?calls=1", "GET /paid?calls=1"))
+        .containsExactly(200, 200, 429);
+  }
+
+  @Test
+  void aChargeThatPaidForACallIsNotRefunded() {
+    assertThat(server.statuses("GET /paid?calls=100", "GET /paid?calls=1"))
+        .containsExactly(429, 429);
+  }
+
+  @Test
+  void twoKeysThatComeToTheSameClientChargeItOnce() {
+    assertThat(header(server.send("GET /both/user"), "RateLimit")).isEqualTo("\"both\";a=5;w=10");
+  }
+
+  @Test
+  void aRefusalThatTheApplicationWrapsGoesToItsOwnHandler() {
+    assertThat(server.repeat(3, "GET /wrapped")).containsExactly(200, 200, 502);
+  }
+
+  @Test
+  void aMalformedBodyCountsAgainstTheAnnotationThatNeedsNoArguments() {
+    assertThat(
+            Stream.of("{}", "{", "{")
+                .map(
+                    body ->
+                        server
+                            .sendBody("POST /mixed", body, "Content-Type", "application/json")
+                            .statusCode()))
+        .containsExactly(200, 500, 429);
   }
 
   @Test

@@ -1,0 +1,29 @@
+package dev.weir.spring.method;
+
+import dev.weir.spring.rule.Bill;
+import org.aopalliance.intercept.MethodInvocation;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Charges each subscription, so that a retry pays again. The method itself is called only then,
+ * since it may start its work before it returns. No other class names Reactor, which is optional.
+ */
+final class ReactorCalls {
+
+  private ReactorCalls() {}
+
+  static Object mono(DeferredCalls deferred, Bill bill, MethodInvocation call) {
+    return returnValue(deferred, bill, call).flatMap(returned -> (Mono<?>) returned);
+  }
+
+  static Object flux(DeferredCalls deferred, Bill bill, MethodInvocation call) {
+    return returnValue(deferred, bill, call).flatMapMany(returned -> (Flux<?>) returned);
+  }
+
+  @SuppressWarnings("NullAway") // A future of null is an empty Mono.
+  private static Mono<Object> returnValue(
+      DeferredCalls deferred, Bill bill, MethodInvocation call) {
+    return Mono.fromFuture(() -> deferred.returnValue(bill, call));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.weir.spring.rule;
+
+import dev.weir.Decision;
+import dev.weir.RateLimiter;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What one rule asks of one request or call. It holds all that it needs of them, so it can be
+ * charged later and on any thread.
+ *
+ * @param key as the Java API names it, such as {@code ip:203.0.113.7}
+ */
+record Claim(Rule rule, String key, Tier tier, long cost) {
+
+  boolean sharesCountsWith(Claim other) {
+    return rule.name().equals(other.rule.name()) && key.equals(other.key);
+  }
+
+  /** The permits that these charges have taken from this claim's count. */
+  long paidBy(List<Charge> charges) {
+    long permits = 0;
+    for (int i = 0; i < charges.size(); i++) {
+      if (sharesCountsWith(charges.get(i).claim())) {
+        permits += charges.get(i).permits();
+      }
+    }
+    return permits;
+  }
+
+  Decision acquire(long permits) {
+    RateLimiter limiter = tier.limiter();
+    return waits()
+        ? limiter.acquire(key, permits, rule.maxWait())
+        : limiter.tryAcquire(key, permits);
+  }
+
+  CompletableFuture<Decision> acquireAsync(long permits) {
+    RateLimiter limiter = tier.limiter();
+    return waits()
+        ? limiter.acquireAsync(key, permits, rule.maxWait())
+        : limiter.tryAcquireAsync(key, permits).toCompletableFuture();
+  }
+
+  boolean waits() {
+    return !rule.maxWait().isZero() && !rule.shadow();
+  }
+}
