@@ -102,6 +102,12 @@ public final class ClientAddresses {
     return new ClientAddress(key(peerAddress, peer), false);
   }
 
+  /** What every address in the range is counted by, or null if they are counted apart. */
+  public @Nullable String keyOf(AddressRange range) {
+    String first = key(range.first(), "");
+    return first.equals(key(range.last(), "")) ? first : null;
+  }
+
   private @Nullable ClientAddress atDepth(ProxyChain chain) {
     for (int i = 0; i < depth; i++) {
       if (!chain.moveLeft()) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** An entry of {@code weir.policies}, and the core's policy made from it. */
-record ConfiguredPolicy(Policy policy, PolicyProperties properties) {
+record ConfiguredPolicy(Policy policy, PolicyProperties properties, List<String> paths) {
 
   private static final String POLICIES = "weir.policies";
 
@@ -44,6 +44,18 @@ record ConfiguredPolicy(Policy policy, PolicyProperties properties) {
     Duration blockFor = Objects.requireNonNullElse(properties.blockFor(), Duration.ZERO);
     return new ConfiguredPolicy(
         settings.check(property(name, "block-for"), () -> unblocked.withBlockFor(blockFor)),
-        properties);
+        properties,
+        paths(property(name, "paths"), settings));
+  }
+
+  private static List<String> paths(String property, Settings settings) {
+    List<String> paths = CommaList.split(settings.unsplit(property));
+    if (paths.isEmpty() && settings.isSet(property)) {
+      throw settings.invalid(
+          property,
+          "no path is given, so no request would be limited. Write a pattern such as /**, or"
+              + " remove paths from a policy that is used by name.");
+    }
+    return paths;
   }
 }

@@ -10,13 +10,14 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The rule of each entry of {@code weir.policies}. */
 final class ConfiguredRules {
 
   record Entry(ConfiguredPolicy source, Rule rule) {}
 
-  private final Map<String, Entry> byName = new LinkedHashMap<>();
+  private final Map<String, Entry> byLetters = new LinkedHashMap<>();
 
   ConfiguredRules(
       List<ConfiguredPolicy> policies,
@@ -26,27 +27,28 @@ final class ConfiguredRules {
       Settings settings) {
     for (ConfiguredPolicy source : policies) {
       Rule rule = read(source, limiters, keys, tiers, settings);
-      byName.put(rule.name(), new Entry(source, rule));
+      byLetters.put(Choice.letters(rule.name()), new Entry(source, rule));
     }
   }
 
   Collection<Entry> all() {
-    return byName.values();
+    return byLetters.values();
+  }
+
+  @Nullable Entry find(String name) {
+    return byLetters.get(Choice.letters(name));
   }
 
   /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
   Entry named(String name) {
-    return all().stream()
-        .filter(entry -> Choice.letters(entry.rule().name()).equals(Choice.letters(name)))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new IllegalArgumentException(
-                    "no policy is named %s. Set weir.policies.%s.limits%s."
-                        .formatted(
-                            name,
-                            name,
-                            byName.isEmpty() ? "" : ", or name one of " + byName.keySet())));
+    Entry entry = find(name);
+    if (entry == null) {
+      List<String> some = all().stream().limit(20).map(other -> other.rule().name()).toList();
+      throw new IllegalArgumentException(
+          "no policy is named %s. Set weir.policies.%s.limits%s."
+              .formatted(name, name, some.isEmpty() ? "" : ", or name one of " + some));
+    }
+    return entry;
   }
 
   private static Rule read(

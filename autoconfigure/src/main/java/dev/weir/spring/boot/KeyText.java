@@ -23,7 +23,7 @@ final class KeyText {
   }
 
   KeyPart part(String text) {
-    int colon = text.indexOf(':');
+    int colon = Placeholders.requireResolved(text).indexOf(':');
     String kind = (colon < 0 ? text : text.substring(0, colon)).strip().toLowerCase(Locale.ROOT);
     String name = colon < 0 ? "" : text.substring(colon + 1).strip();
     KeyPart part =
@@ -100,6 +100,10 @@ final class KeyText {
   }
 
   private static String required(String kind, String name) {
+    if (name.matches(".*\\s#.*")) {
+      throw new IllegalArgumentException(
+          "a comment has become part of the name. Put it on a line of its own.");
+    }
     if (name.isEmpty()) {
       throw new IllegalArgumentException("the name is missing. Write %s:NAME.".formatted(kind));
     }

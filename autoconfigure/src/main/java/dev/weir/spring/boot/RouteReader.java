@@ -30,8 +30,11 @@ final class RouteReader {
     List<Route> routes = new ArrayList<>();
     for (ConfiguredRules.Entry entry : rules.all()) {
       ConfiguredPolicy source = entry.source();
-      List<PathMatch> paths = patterns(source.property("paths"), PathMatch::including);
-      List<PathMatch> excluded = patterns(source.property("exclude-paths"), PathMatch::excluding);
+      List<PathMatch> paths =
+          patterns(source.property("paths"), source.paths(), PathMatch::including);
+      String exclude = source.property("exclude-paths");
+      List<PathMatch> excluded =
+          patterns(exclude, CommaList.split(settings.unsplit(exclude)), PathMatch::excluding);
       Set<String> methods =
           settings.check(source.property("methods"), () -> methods(source.properties().methods()));
       if (!paths.isEmpty()) {
@@ -46,20 +49,20 @@ final class RouteReader {
     return routes;
   }
 
-  private List<PathMatch> patterns(String property, Function<String, PathMatch> parser) {
-    List<String> texts = CommaList.split(settings.unsplit(property));
+  private List<PathMatch> patterns(
+      String property, List<String> texts, Function<String, PathMatch> parser) {
     return settings.check(property, () -> texts.stream().map(t -> pattern(t, parser)).toList());
   }
 
   private static PathMatch pattern(String text, Function<String, PathMatch> parser) {
-    if (!text.startsWith("/")) {
+    if (!Placeholders.requireResolved(text).startsWith("/")) {
       throw new IllegalArgumentException(
           "\"%s\" does not start with a slash, so no path matches it. Write a pattern such as /api/**."
               .formatted(text));
     }
-    if (text.matches(".*(\\$\\{|\\s/|//).*")) {
+    if (text.matches(".*(\\s[/#]|[;/]/).*")) {
       throw new IllegalArgumentException(
-          "\"%s\" has an unset placeholder, two slashes in a row, or a space where a comma belongs. Write patterns as in /api/**, /login."
+          "\"%s\" has a comment, two slashes in a row, or no comma between two patterns. Write patterns as in /api/**, /login."
               .formatted(text));
     }
     try {

@@ -33,8 +33,9 @@ class RuleConfiguration {
   }
 
   @Bean
-  TierReader weirTierReader(Settings settings, ObjectProvider<TierResolver> resolver) {
-    return new TierReader(settings, resolver.getIfAvailable());
+  TierReader weirTierReader(
+      Settings settings, ClientAddresses addresses, ObjectProvider<TierResolver> resolver) {
+    return new TierReader(settings, new TierKeys(addresses), resolver.getIfAvailable());
   }
 
   @Bean
@@ -53,8 +54,10 @@ class RuleConfiguration {
   }
 
   @Bean
-  ProblemBodies weirProblemBodies(WeirProperties properties) {
-    return new ProblemBodies(JsonWriter.standard().writeToString(properties.message()));
+  ProblemBodies weirProblemBodies(WeirProperties properties, Settings settings) {
+    String message =
+        settings.check("weir.message", () -> Placeholders.requireResolved(properties.message()));
+    return new ProblemBodies(JsonWriter.standard().writeToString(message));
   }
 
   @Bean

@@ -9,6 +9,7 @@ import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
@@ -17,6 +18,8 @@ import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.boot.origin.TextResourceOrigin;
 import org.springframework.core.env.Environment;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.util.PropertyPlaceholderHelper;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * The configuration as it was written, so that an error can quote it and say where it stands.
@@ -28,7 +31,14 @@ final class Settings {
 
   private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("weir");
 
+  /** Where NAME stands in {@code weir.policies.POLICY.tiers.NAME}. */
+  private static final int TIER_NAME = 4;
+
+  private static final PropertyPlaceholderHelper PLACEHOLDERS =
+      new PropertyPlaceholderHelper("${", "}", ":", '\\', true);
+
   private final Iterable<ConfigurationPropertySource> sources;
+  private final Supplier<List<ConfigurationProperty>> written = SingletonSupplier.of(this::list);
   private final Binder binder;
 
   Settings(Environment environment) {
@@ -53,10 +63,18 @@ final class Settings {
     ConfigurationPropertyName name = nameOf(property);
     ConfigurationProperty found = find(name);
     if (found == null) {
-      return new InvalidSettingException(property + " is not set", problem);
+      return new InvalidSettingException(shown(property) + " is not set", problem);
     }
     String value = isList(found, name) ? String.join(", ", items(name)) : text(name);
-    return new InvalidSettingException(quote(property, value) + whereIs(found), problem);
+    return new InvalidSettingException(quote(shown(property), value) + whereIs(found), problem);
+  }
+
+  /** An error about a list or a group as a whole, which quotes nothing that it holds. */
+  InvalidSettingException invalidGroup(String property, String problem) {
+    ConfigurationPropertyName name = nameOf(property);
+    ConfigurationProperty first =
+        written().stream().filter(p -> name.isAncestorOf(p.getName())).findFirst().orElse(null);
+    return new InvalidSettingException(shown(property) + whereIs(first), problem);
   }
 
   /** An error that quotes one item of a list, counted from 0. Not for secrets. */
@@ -91,29 +109,80 @@ final class Settings {
   List<String> unsplit(String property) {
     ConfigurationPropertyName name = nameOf(property);
     ConfigurationProperty found = find(name);
-    List<String> texts = found == null || isList(found, name) ? items(name) : List.of(text(name));
+    if (found == null) {
+      return List.of();
+    }
+    List<String> texts = isList(found, name) ? items(name) : List.of(text(name));
     return texts.stream().map(String::strip).filter(text -> !text.isEmpty()).toList();
   }
 
-  /** Whether YAML made a number or a boolean of an item, and so may have changed its spelling. */
-  boolean isRetyped(String property, int index) {
-    ConfigurationProperty found = findItem(property, index);
-    return found != null && !(found.getValue() instanceof CharSequence);
+  /** Whether the property is written at all, even if blank. */
+  boolean isSet(String property) {
+    return find(nameOf(property)) != null;
+  }
+
+  /**
+   * The position of the first item of which YAML made a number or a boolean, and so may have
+   * changed the spelling; -1 if there is none.
+   */
+  int firstRetyped(String property) {
+    List<ConfigurationProperty> items = itemsAsWritten(nameOf(property));
+    for (int i = 0; i < items.size(); i++) {
+      if (isRetyped(items.get(i).getValue())) {
+        return i;
+      }
+    }
+    return -1;
   }
 
   /** Every {@code weir.*} property, from each source that can list what it holds. */
   List<ConfigurationProperty> written() {
-    List<ConfigurationProperty> written = new ArrayList<>();
+    return written.get();
+  }
+
+  /** The name for an error. A tier that lists no keys may be a token in the wrong place. */
+  String shown(String property) {
+    ConfigurationPropertyName name = nameOf(property);
+    if (!isInTier(name) || find(name.chop(TIER_NAME + 1).append("keys")) != null) {
+      return property;
+    }
+    ConfigurationPropertyName rest = name.subName(TIER_NAME + 1);
+    return name.chop(TIER_NAME) + (rest.isEmpty() ? ".*" : ".*." + rest);
+  }
+
+  static boolean isInTier(ConfigurationPropertyName name) {
+    return name.getNumberOfElements() > TIER_NAME
+        && name.getElement(TIER_NAME - 1, Form.UNIFORM).equals("tiers");
+  }
+
+  /** Also follows placeholders, to the properties that they name. */
+  private boolean isRetyped(Object value) {
+    List<Object> parts = new ArrayList<>(List.of(value));
+    PLACEHOLDERS.replacePlaceholders(
+        value.toString(),
+        placeholder -> {
+          ConfigurationProperty found = find(nameOf(placeholder));
+          if (found == null) {
+            return null;
+          }
+          parts.add(found.getValue());
+          return found.getValue().toString();
+        });
+    return parts.stream().anyMatch(part -> part instanceof Number || part instanceof Boolean);
+  }
+
+  private List<ConfigurationProperty> list() {
+    List<ConfigurationProperty> all = new ArrayList<>();
     for (ConfigurationPropertySource source : sources) {
       if (source instanceof IterableConfigurationPropertySource listed) {
         listed.stream()
             .filter(ROOT::isAncestorOf)
             .map(source::getConfigurationProperty)
             .filter(Objects::nonNull)
-            .forEach(written::add);
+            .forEach(all::add);
       }
     }
-    return written;
+    return all;
   }
 
   static boolean isEnvironmentVariable(ConfigurationProperty property) {
@@ -122,7 +191,27 @@ final class Settings {
   }
 
   private List<String> items(ConfigurationPropertyName name) {
+    ConfigurationProperty found = find(name);
+    if (found != null && isList(found, name)) {
+      // Not through the binder, which searches all properties for each list.
+      return itemsAsWritten(name).stream().map(item -> text(item.getName())).toList();
+    }
     return binder.bind(name, Bindable.listOf(String.class)).orElseGet(List::of);
+  }
+
+  /** A list's items, all from the source that wins, or its one value. */
+  private List<ConfigurationProperty> itemsAsWritten(ConfigurationPropertyName name) {
+    List<ConfigurationProperty> items = new ArrayList<>();
+    ConfigurationProperty item = find(name);
+    while (item != null) {
+      items.add(item);
+      ConfigurationPropertySource source = item.getSource();
+      item =
+          source != null && isList(item, name)
+              ? source.getConfigurationProperty(name.append("[" + items.size() + "]"))
+              : null;
+    }
+    return items;
   }
 
   private @Nullable ConfigurationProperty findItem(String property, int index) {
@@ -168,6 +257,10 @@ final class Settings {
         && text.getLocation() != null) {
       return " (%s, line %d)"
           .formatted(text.getResource().getFilename(), text.getLocation().getLine() + 1);
+    }
+    if (property != null && isInTier(property.getName())) {
+      // Any other origin repeats the whole name, of which a part may be a token.
+      return isEnvironmentVariable(property) ? " (an environment variable)" : "";
     }
     return origin == null ? "" : " (" + origin + ")";
   }

@@ -1,8 +1,5 @@
 package dev.weir.spring.boot;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.weir.Policy;
 import dev.weir.RateLimiters;
 import dev.weir.spring.method.LimitedMethod;
 import java.util.List;
@@ -10,13 +7,14 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.StringUtils;
 
 /** The last checks, once every bean is known, and then the one line that says what is in force. */
 final class Startup implements SmartInitializingSingleton {
 
   private static final Log log = LogFactory.getLog("dev.weir.Weir");
-  private static final int MOST_LISTED = 50;
   private static final String NEEDS_MVC =
       "requests are limited only under Spring MVC, and this application serves them another way."
           + " Use Spring MVC, or call RateLimiters from your own filter.";
@@ -34,16 +32,19 @@ final class Startup implements SmartInitializingSingleton {
     if (has(Serving.class) && !has(ServletConfiguration.class)) {
       rejectRequestLimits(annotated);
     }
+    warnOfContextPath();
     log.info(
         "Weir keeps its counts in %s. %s"
             .formatted(
                 context.getBean(StoreDescription.class).text(),
-                describe(context.getBean(RateLimiters.class).policies())));
+                PolicySummary.of(
+                    context.getBean(RateLimiters.class).policies(),
+                    context.getBean(ConfiguredRules.class))));
   }
 
   private void rejectRequestLimits(List<LimitedMethod> annotated) {
     for (ConfiguredPolicy policy : context.getBean(ConfiguredPolicies.class).all()) {
-      if (!policy.properties().paths().isEmpty()) {
+      if (!policy.paths().isEmpty()) {
         throw context.getBean(Settings.class).invalid(policy.property("paths"), NEEDS_MVC);
       }
     }
@@ -58,15 +59,22 @@ final class Startup implements SmartInitializingSingleton {
     return context.getBeanNamesForType(bean).length > 0;
   }
 
-  private static String describe(List<Policy> policies) {
-    if (policies.isEmpty()) {
-      return "No policy is set yet: add one under weir.policies, or use @RateLimited.";
+  /** No error, since an application at /books may well serve /books/books. */
+  private void warnOfContextPath() {
+    String written =
+        Binder.get(context.getEnvironment())
+            .bind("server.servlet.context-path", String.class)
+            .orElseGet(() -> "");
+    String root = StringUtils.trimTrailingCharacter(written.strip(), '/');
+    for (ConfiguredPolicy policy : context.getBean(ConfiguredPolicies.class).all()) {
+      for (String path : policy.paths()) {
+        if (!root.isEmpty() && StringUtils.startsWithIgnoreCase(path + "/", root + "/")) {
+          log.warn(
+              "%s has %s, which limits only %s: paths are matched within the context path. Remove %s from the pattern unless that is meant."
+                  .formatted(policy.property("paths"), path, root + path, root));
+        }
+      }
     }
-    int unlisted = policies.size() - MOST_LISTED;
-    return policies.stream()
-        .limit(MOST_LISTED)
-        .map(p -> p.name() + " " + (p.limits().isEmpty() ? "[unlimited]" : p.limits()))
-        .collect(joining(", ", "Policies: ", unlisted > 0 ? " and " + unlisted + " more" : ""));
   }
 
   /** A bean only in an application that serves HTTP, by whatever means. */

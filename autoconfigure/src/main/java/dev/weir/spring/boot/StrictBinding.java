@@ -4,6 +4,7 @@ import java.time.Duration;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.UnboundConfigurationPropertiesException;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.ClassUtils;
@@ -35,6 +36,12 @@ final class StrictBinding implements BindHandler {
       throws Exception {
     if (NestedExceptionUtils.getMostSpecificCause(error) instanceof InvalidSettingException ours) {
       throw ours;
+    }
+    // Boot's own report would print the items, which may be tokens.
+    if (error instanceof UnboundConfigurationPropertiesException) {
+      throw settings.invalidGroup(
+          name.toString(),
+          "the list's numbering has a gap. Number the items from 0, all in one place.");
     }
     Class<?> type = typeOf(target);
     if (type == Duration.class) {

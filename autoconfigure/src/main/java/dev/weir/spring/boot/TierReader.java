@@ -20,9 +20,11 @@ final class TierReader {
 
   private final Settings settings;
   private final Names names;
+  private final TierKeys keys;
   private final @Nullable TierResolver resolver;
 
-  TierReader(Settings settings, @Nullable TierResolver resolver) {
+  TierReader(Settings settings, TierKeys keys, @Nullable TierResolver resolver) {
+    this.keys = keys;
     this.settings = settings;
     this.names = new Names(settings);
     this.resolver = resolver;
@@ -45,6 +47,7 @@ final class TierReader {
           "everyone shares one count, so nobody has a tier. Remove the tiers, or count by another"
               + " key.");
     }
+    policy.properties().tiers().forEach((name, tier) -> checkHasKeys(tiers + "." + name, tier));
     Map<String, Tier> byName = new HashMap<>();
     Map<String, Tier> byKey = new HashMap<>();
     names
@@ -75,29 +78,29 @@ final class TierReader {
     return settings.check(property + ".block-for", () -> new Tier(base, terms));
   }
 
+  private void checkHasKeys(String property, TierProperties tier) {
+    if (tier.keys().isEmpty() && resolver == null) {
+      throw settings.invalidGroup(
+          property,
+          "nobody is in this tier. List its keys, as in keys: [a, b], or add a TierResolver bean.");
+    }
+  }
+
   private void list(
       String property, List<String> values, Key key, Tier tier, Map<String, Tier> byKey) {
-    if (values.isEmpty() && resolver == null) {
-      throw settings.invalid(
-          property, "nobody is in this tier. List its keys, or add a TierResolver bean.");
+    int retyped = settings.firstRetyped(property);
+    if (retyped >= 0) {
+      throw settings.invalidSecret(
+          property,
+          retyped,
+          "YAML read this key as a number or a boolean, which can change it. Put it in quotes.");
     }
     for (int i = 0; i < values.size(); i++) {
-      String value = key.tieredPart().kind().canonical(values.get(i));
-      if (settings.isRetyped(property, i)) {
-        throw settings.invalidSecret(
-            property,
-            i,
-            "YAML read this key as a number or a boolean, which can change it. Put it in quotes.");
-      }
-      if (value.isEmpty()) {
-        throw settings.invalidSecret(property, i, "the key is blank. Fill it in, or remove it.");
-      }
-      if (value.startsWith("${")) {
-        throw settings.invalidSecret(
-            property,
-            i,
-            "its placeholder has no value, so the placeholder's own text would be the key. Set"
-                + " the property or variable that it names.");
+      String value;
+      try {
+        value = keys.canonical(key.tieredPart().kind(), values.get(i));
+      } catch (IllegalArgumentException e) {
+        throw settings.invalidSecret(property, i, String.valueOf(e.getMessage()));
       }
       Tier earlier = byKey.putIfAbsent(value, tier);
       if (earlier != null && earlier != tier) {

@@ -2,6 +2,8 @@ package dev.weir.spring.boot;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import dev.weir.spring.boot.WeirProperties.TierProperties;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,13 +21,19 @@ import org.springframework.core.ResolvableType;
 
 /**
  * Refuses a {@code weir.*} property that {@link WeirProperties} does not have, since a misspelt
- * limit is otherwise no limit. Errors quote no value: a misplaced one may be a token.
+ * limit is otherwise no limit. Errors quote no value, and within a tier no unknown name: either may
+ * be a misplaced token.
  */
 final class UnknownProperties {
 
   /** What Kubernetes injects for a service whose name starts with weir. */
   private static final Pattern SERVICE_LINK =
-      Pattern.compile("weir(?!\\.policies)(\\.\\w+)*\\.(service\\.host|port)([.\\[].*)?");
+      Pattern.compile("weir(?!\\.policies)(\\.\\w+|\\[\\d+])*\\.(service\\.host|port)([.\\[].*)?");
+
+  private static final String NO_DASHES =
+      " In a variable, a name drops its dashes: my-api is MYAPI.";
+  private static final String LIST_KEYS =
+      " A tier lists its keys in brackets, as in gold: { keys: [a, b], limits: 15/s }.";
 
   private final Settings settings;
 
@@ -34,11 +42,19 @@ final class UnknownProperties {
   }
 
   void reject() {
+    ConfigurationPropertyName checkedList = ConfigurationPropertyName.EMPTY;
     for (ConfigurationProperty property : settings.written()) {
-      if (!Settings.isEnvironmentVariable(property)
-          || !SERVICE_LINK.matcher(property.getName().toString()).matches()) {
+      ConfigurationPropertyName name = property.getName();
+      boolean variable = Settings.isEnvironmentVariable(property);
+      boolean item = !variable && name.isNumericIndex(name.getNumberOfElements() - 1);
+      boolean known =
+          variable
+              ? SERVICE_LINK.matcher(name.toString()).matches()
+              : item && checkedList.isParentOf(name);
+      if (!known) {
         checkIsRead(
             property, "weir" + check(property, 1, ResolvableType.forClass(WeirProperties.class)));
+        checkedList = item ? name.getParent() : checkedList;
       }
     }
   }
@@ -62,12 +78,12 @@ final class UnknownProperties {
    *
    * @return that part of the name as a properties file would spell it
    */
-  private static String check(ConfigurationProperty property, int at, ResolvableType type) {
+  private String check(ConfigurationProperty property, int at, ResolvableType type) {
     ConfigurationPropertyName name = property.getName();
     Class<?> kind = type.toClass();
     boolean group = kind.isRecord() || kind == Map.class;
     if (at == name.getNumberOfElements()) {
-      if (group && !isEmpty(property.getValue())) {
+      if (group && !isEmpty(property.getValue(), kind)) {
         throw error(property, at, "this holds properties, not a value. " + fixFor(kind));
       }
       return "";
@@ -91,7 +107,7 @@ final class UnknownProperties {
     }
   }
 
-  private static String checkComponent(ConfigurationProperty property, int at, Class<?> record) {
+  private String checkComponent(ConfigurationProperty property, int at, Class<?> record) {
     ConfigurationPropertyName name = property.getName();
     // A variable's underscore may stand for a dash as well as a dot: WEIR_CLIENT_IP_DEPTH.
     int last = Settings.isEnvironmentVariable(property) ? name.getNumberOfElements() - 1 : at;
@@ -112,15 +128,24 @@ final class UnknownProperties {
     suggestions.retainAll(Arrays.stream(near).map(DataObjectPropertyName::toDashedForm).toList());
     throw error(
         property,
-        at + 1,
-        "there is no such property. "
+        Settings.isInTier(name) ? at : at + 1,
+        (Settings.isInTier(name)
+                ? "this holds an unknown property. "
+                : "there is no such property. ")
             + (suggestions.isEmpty()
                 ? fixFor(record)
-                : suggestions.stream().collect(joining(" or ", "Did you mean ", "?"))));
+                : suggestions.stream().collect(joining(" or ", "Did you mean ", "?")))
+            + (Settings.isEnvironmentVariable(property) && at > 2 ? NO_DASHES : ""));
   }
 
-  private static boolean isEmpty(Object value) {
-    return value instanceof Map<?, ?> map ? map.isEmpty() : value.toString().isBlank();
+  /** A heading with nothing below it is harmless, unless it names a policy or a tier. */
+  private static boolean isEmpty(Object value, Class<?> group) {
+    if (value instanceof Map<?, ?> map) {
+      return map.isEmpty();
+    }
+    return value.toString().isBlank()
+        && group != PolicyProperties.class
+        && group != TierProperties.class;
   }
 
   private static String fixFor(Class<?> group) {
@@ -135,9 +160,11 @@ final class UnknownProperties {
         .toList();
   }
 
-  private static InvalidSettingException error(
+  private InvalidSettingException error(
       ConfigurationProperty property, int elements, String problem) {
+    ConfigurationPropertyName name = property.getName();
     return new InvalidSettingException(
-        property.getName().chop(elements) + Settings.whereIs(property), problem);
+        settings.shown(name.chop(elements).toString()) + Settings.whereIs(property),
+        Settings.isInTier(name) ? problem + LIST_KEYS : problem);
   }
 }

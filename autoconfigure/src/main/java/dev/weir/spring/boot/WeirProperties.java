@@ -12,6 +12,9 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 /**
  * Every {@code weir.*} property.
  *
+ * <p>The prefixes with a star bind nothing. They make Boot's processor, which does not look into a
+ * map, write IDE metadata for policies and tiers.
+ *
  * @param enabled Whether Weir limits anything.
  * @param policies Policies by name.
  * @param whitelist Addresses and CIDR ranges that are never limited.
@@ -65,6 +68,7 @@ public record WeirProperties(
    * @param shadow Decide and count, but never refuse, and send no headers.
    * @param onFailure Replaces weir.on-failure for this policy.
    */
+  @ConfigurationProperties("weir.policies.*")
   public record PolicyProperties(
       @DefaultValue List<String> limits,
       @DefaultValue("token-bucket") Algorithm algorithm,
@@ -72,7 +76,7 @@ public record WeirProperties(
       @DefaultValue List<String> paths,
       @DefaultValue List<String> excludePaths,
       @DefaultValue List<String> methods,
-      @DefaultValue List<String> key,
+      @DefaultValue("ip") List<String> key,
       @DefaultValue("1") long cost,
       @DefaultValue Map<String, TierProperties> tiers,
       @DefaultValue List<String> count,
@@ -86,6 +90,7 @@ public record WeirProperties(
    * @param limits The tier's limits. Unset means the policy's.
    * @param blockFor The tier's block. Unset means the policy's.
    */
+  @ConfigurationProperties("weir.policies.*.tiers.*")
   public record TierProperties(
       @DefaultValue List<String> keys,
       @DefaultValue List<String> limits,

@@ -61,10 +61,15 @@ class BadPropertiesTest {
           limits: 5/s, paths: /a /b                    | paths is "/a /b"             | /api/**, /login
           limits: 5/s, paths: /a, methods: GTE         | methods is "GTE"             | GET, HEAD
           limits: 5/s, methods: GET                    | methods is "GET"             | Add paths
+          limits: 5/s, paths: " "                      | paths is " "                 | such as /**
+          limits: 5/s, paths: []                       | paths is ""                  | such as /**
+          limits: 5/s, paths: "/${NOPE}"               | paths is "/${NOPE}"          | Set the property
+          limits: 5/s, key: "param:${NOPE}"            | key is "param:${NOPE}"       | Set the property
+          limits: 5/s, key: global, tiers.g.keys: k    | key is "global"              | Remove the tiers
           limit: 5/s                                   | limit (application.yml       | Did you mean limits?
           limits: 5/s, blokfor: 1s                     | blokfor (application.yml     | Did you mean block-for?
           limits: 5/s, refill-speed: 1                 | refill-speed (application    | limits, algorithm, block-for
-          limits: 5/s, tiers: {gold: {limits: 9/s}}    | tiers.gold.keys is not set   | List its keys
+          limits: 5/s, tiers: {gold: {limits: 9/s}}    | tiers.* (application.yml     | List its keys
           limits: 5/s, tiers: {g: {keys: k, limits: 9}} | tiers.g.limits is "9"       | 9/
           """)
   void aBadPolicyStopsStartUp(String policy, String subject, String fix) {
@@ -83,6 +88,8 @@ class BadPropertiesTest {
           headers: [none, ietf]               | headers is "none, ietf"     | Write it alone
           polices: {api: {limits: 5/s}}       | polices (application.yml    | Did you mean policies?
           policies: {api: 5/s}                | policies.api (application   | limits, algorithm
+          policies: {api: }                   | policies.api (application   | limits, algorithm
+          message: "${NOPE}"                  | message is "${NOPE}"        | Set the property
           policies: [{limits: 5/s}]           | policies (application.yml   | Write a name
           policies: {"[a b]": {limits: 5/s}}  | policies has the name "a b" | letters, digits
           policies: {api: {limits: 5/s}, API: {limits: 6/s}} | policies has the names "api" and "API" | rename one
@@ -91,25 +98,6 @@ class BadPropertiesTest {
     String[] report = reportOf(Startups.with("weir: {" + setting + "}")).split("\n", 2);
     assertThat(report[0]).startsWith("weir." + subject);
     assertThat(report[1]).contains(fix);
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          a: {keys: [x, S3CRET]}, b: {keys: "y, S3CRET"} | S3CRET | b.keys[1] | Keep it in one tier
-          a: {keys: [x, 0123]}                           | 83     | a.keys[1] | Put it in quotes
-          a: {keys: 1e5}                                 | 100000 | a.keys[0] | Put it in quotes
-          a: {keys: ["${S3CRET}"]}                       | S3CRET | a.keys[0] | Set the property
-          a: {keys: {S3CRET: 5/s}}                       | S3CRET | a.keys    | Check the indentation
-          """)
-  void aTokenIsNamedByItsPositionAlone(String tiers, String secret, String position, String fix) {
-    String yaml = "weir.policies.api: {limits: 5/s, key: 'token:K', tiers: {" + tiers + "}}";
-    assertThat(reportOf(Startups.with(yaml)))
-        .startsWith("weir.policies.api.tiers." + position + " (application.yml, line 1): ")
-        .contains(fix)
-        .doesNotContainIgnoringCase(secret);
   }
 
   @Test

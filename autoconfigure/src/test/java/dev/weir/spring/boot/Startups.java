@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.env.PropertiesPropertySourceLoader;
+import org.springframework.boot.env.PropertySourceLoader;
 import org.springframework.boot.env.YamlPropertySourceLoader;
 import org.springframework.boot.test.context.runner.AbstractApplicationContextRunner;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.core.io.ByteArrayResource;
 
 /** Starts Weir from the text of an application.yml, with no server. */
@@ -19,11 +23,26 @@ final class Startups {
   private Startups() {}
 
   static WebApplicationContextRunner with(String yaml) {
+    return with("application.yml", yaml, new YamlPropertySourceLoader());
+  }
+
+  static WebApplicationContextRunner withProperties(String text) {
+    return with("application.properties", text, new PropertiesPropertySourceLoader());
+  }
+
+  static WebApplicationContextRunner withVariables(String yaml, Map<String, Object> variables) {
+    var source = new SystemEnvironmentPropertySource("test-systemEnvironment", variables);
+    return with(yaml)
+        .withInitializer(context -> context.getEnvironment().getPropertySources().addFirst(source));
+  }
+
+  private static WebApplicationContextRunner with(
+      String name, String text, PropertySourceLoader loader) {
     var file =
-        new ByteArrayResource(yaml.getBytes(UTF_8)) {
+        new ByteArrayResource(text.getBytes(UTF_8)) {
           @Override
           public String getFilename() {
-            return "application.yml";
+            return name;
           }
         };
     return new WebApplicationContextRunner()
@@ -31,8 +50,8 @@ final class Startups {
         .withInitializer(
             context -> {
               try {
-                new YamlPropertySourceLoader()
-                    .load("application.yml", file)
+                loader
+                    .load(name, file)
                     .forEach(context.getEnvironment().getPropertySources()::addLast);
               } catch (IOException e) {
                 throw new UncheckedIOException(e);

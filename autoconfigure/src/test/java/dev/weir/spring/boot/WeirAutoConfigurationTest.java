@@ -1,5 +1,6 @@
 package dev.weir.spring.boot;
 
+import static dev.weir.spring.boot.Startups.withVariables;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -22,7 +23,6 @@ import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
-import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.stereotype.Controller;
 
 class WeirAutoConfigurationTest {
@@ -78,6 +78,34 @@ class WeirAutoConfigurationTest {
   }
 
   @Test
+  void propertiesAsPeopleTypeThemGiveTheSamePolicy() {
+    String properties =
+        """
+        \uFEFFweir.policies.my-api.limits = 7/s , 5000/h\s
+        Weir.On-Failure: DENY\s
+          weir.policies.my-api.algorithm=Sliding Log\s
+        weir.policies.my-api.blockFor=5S\s
+        weir.policies.my-api.cost=1\s
+        weir.policies.my-api.shadow=False\s
+        weir.policies.my-api.paths[0]=/a/**\s
+        """;
+    assertDefines(Startups.withProperties(properties.replace("\n", "\r\n")), API);
+  }
+
+  @Test
+  void aCommentAfterAValueInPropertiesIsRefused() {
+    String properties = "weir.policies.api.limits=1/s\nweir.policies.api.paths=/books # public";
+    assertThat(Startups.reportOf(Startups.withProperties(properties)))
+        .contains("application.properties, line 2", "has a comment");
+  }
+
+  @Test
+  void aVariableThatKeepsTheDashOfANameIsRefused() {
+    assertThat(Startups.reportOf(withVariables("", Map.of("WEIR_POLICIES_MY_API_LIMITS", "1/s"))))
+        .contains("WEIR_POLICIES_MY_API_LIMITS", "my-api is MYAPI");
+  }
+
+  @Test
   void environmentVariablesChangeAPolicyRatherThanAddItsTwin() {
     var runner =
         withVariables(
@@ -107,11 +135,18 @@ class WeirAutoConfigurationTest {
         withVariables(
             "",
             Map.of(
-                "WEIR_PORT", "tcp://10.0.0.1:80",
-                "WEIR_SERVICE_HOST", "10.0.0.1",
-                "WEIR_SERVER_SERVICE_PORT_HTTP", "80",
-                "WEIR_SERVER_PORT_80_TCP_ADDR", "10.0.0.1",
-                "WEIR_REDIS_PORT", "tcp://10.0.0.2:6379")));
+                "WEIR_2_SERVICE_HOST",
+                "10.0.0.3",
+                "WEIR_PORT",
+                "tcp://10.0.0.1:80",
+                "WEIR_SERVICE_HOST",
+                "10.0.0.1",
+                "WEIR_SERVER_SERVICE_PORT_HTTP",
+                "80",
+                "WEIR_SERVER_PORT_80_TCP_ADDR",
+                "10.0.0.1",
+                "WEIR_REDIS_PORT",
+                "tcp://10.0.0.2:6379")));
     assertThat(Startups.reportOf(withVariables("", Map.of("WEIR_WHITLIST", "10.0.0.1"))))
         .contains("WEIR_WHITLIST", "Did you mean whitelist?");
   }
@@ -169,15 +204,36 @@ class WeirAutoConfigurationTest {
     assertThat(output.getAll().lines().filter(line -> line.contains("Weir keeps")))
         .singleElement()
         .asString()
-        .contains("memory", "api [7/s]", "Partner.call [1/h]");
+        .contains("memory", "api [7/s] per token:K by name", "Partner.call [1/h]");
     assertThat(output).doesNotContain("S3CRET");
   }
 
-  private static WebApplicationContextRunner withVariables(
-      String yaml, Map<String, Object> variables) {
-    var source = new SystemEnvironmentPropertySource("test-systemEnvironment", variables);
-    return Startups.with(yaml)
-        .withInitializer(context -> context.getEnvironment().getPropertySources().addFirst(source));
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void theLineShowsPathsAndStaysShort(CapturedOutput output) {
+    LoggingSystem.get(getClass().getClassLoader()).setLogLevel("dev.weir.Weir", LogLevel.INFO);
+    StringBuilder yaml = new StringBuilder("weir.policies.api: {limits: 7/s, paths: [/a/**, /b]}");
+    for (int i = 0; i < 100; i++) {
+      yaml.append("\nweir.policies.p%d: {limits: 1/s, paths: /%s}".formatted(i, "x".repeat(900)));
+    }
+    Startups.with(yaml.toString()).run(context -> assertThat(context).hasNotFailed());
+    assertThat(output.getAll().lines().filter(line -> line.contains("Weir keeps")))
+        .singleElement()
+        .asString()
+        .contains("api [7/s] per ip on /a/**, /b;", "and 71 more")
+        .hasSizeLessThan(7000);
+  }
+
+  @Test
+  @ExtendWith(OutputCaptureExtension.class)
+  void aPathThatRepeatsTheContextPathIsPointedOut(CapturedOutput output) {
+    Startups.with("weir.policies.api: {limits: 7/s, paths: [/shop/api/**, /shopping]}")
+        .withPropertyValues("server.servlet.context-path=/shop/")
+        .run(context -> assertThat(context).hasNotFailed());
+    assertThat(output.getAll().lines().filter(line -> line.contains("within the context path")))
+        .singleElement()
+        .asString()
+        .contains("weir.policies.api.paths has /shop/api/**, which limits only /shop/shop/api/**");
   }
 
   private static void assertDefines(WebApplicationContextRunner runner, Policy... policies) {

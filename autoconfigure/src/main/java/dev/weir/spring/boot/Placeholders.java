@@ -1,0 +1,16 @@
+package dev.weir.spring.boot;
+
+/** Boot leaves a placeholder that has no value in the text, where it would pass for the value. */
+final class Placeholders {
+
+  private Placeholders() {}
+
+  /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
+  static String requireResolved(String text) {
+    if (text.contains("${")) {
+      throw new IllegalArgumentException(
+          "a placeholder has no value. Set the property or variable that it names.");
+    }
+    return text;
+  }
+}
