@@ -14,8 +14,13 @@ final class CommaList {
   static List<String> split(List<String> texts) {
     return texts.stream()
         .flatMap(COMMA::splitAsStream)
-        .map(String::strip)
+        .map(CommaList::trim)
         .filter(item -> !item.isEmpty())
         .toList();
+  }
+
+  /** Also drops no-break spaces, which come along with text copied from a web page. */
+  static String trim(String item) {
+    return item.replace('\u00a0', ' ').strip();
   }
 }

@@ -23,7 +23,7 @@ final class TierKeys {
   }
 
   String canonical(KeyKind kind, String written) {
-    String value = kind.canonical(Placeholders.requireResolved(written));
+    String value = kind.canonical(CommaList.trim(Placeholders.requireResolved(written)));
     if (value.isEmpty()) {
       throw new IllegalArgumentException(
           "the key is blank, or YAML read it as null. Fill it in, put it in quotes, or remove it.");

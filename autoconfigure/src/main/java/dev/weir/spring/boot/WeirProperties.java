@@ -61,7 +61,7 @@ public record WeirProperties(
    * @param paths Path patterns, within the context path, to which the filter applies the policy.
    * @param excludePaths Path patterns left out of paths.
    * @param methods HTTP methods to which paths apply. Unset means all. GET includes HEAD.
-   * @param key Who is counted. A list makes a composite.
+   * @param key Who is counted. Unset means ip. A list makes a composite.
    * @param cost Permits that one request takes.
    * @param tiers Other limits for listed key values, by the tier's name.
    * @param count Only responses with these statuses count, such as 401 or 4xx.
@@ -76,7 +76,7 @@ public record WeirProperties(
       @DefaultValue List<String> paths,
       @DefaultValue List<String> excludePaths,
       @DefaultValue List<String> methods,
-      @DefaultValue("ip") List<String> key,
+      @DefaultValue List<String> key,
       @DefaultValue("1") long cost,
       @DefaultValue Map<String, TierProperties> tiers,
       @DefaultValue List<String> count,

@@ -72,6 +72,13 @@ class TierKeysTest {
   }
 
   @Test
+  void aNoBreakSpaceIsNoPartOfATokenOrAPath() {
+    TierKeys keys = new TierKeys(ClientAddresses.builder().build());
+    assertThat(keys.canonical(KeyKind.TOKEN, "DEF321\u00a0")).isEqualTo("DEF321");
+    assertThat(CommaList.split(List.of("/a\u00a0,\u00a0/b"))).containsExactly("/a", "/b");
+  }
+
+  @Test
   void aTokenThatLooksLikeADateIsKept() {
     assertKeys(with("token:K", "a: {keys: [2027-01-03]}"), "api", "a", "2027-01-03");
   }
