@@ -73,7 +73,7 @@ public final class RateLimiter {
   public Decision acquire(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
     return waitingRoom.await(
-        List.of(policy().name(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
+        List.of(policy(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
   }
 
   /**
@@ -83,7 +83,7 @@ public final class RateLimiter {
   public CompletableFuture<Decision> acquireAsync(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
     return waitingRoom.awaitAsync(
-        List.of(policy().name(), key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
+        List.of(policy(), key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
   }
 
   /** Whether a cost of 1 would pass, with {@code remaining} as it stands. Changes nothing. */

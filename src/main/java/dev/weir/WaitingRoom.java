@@ -38,6 +38,10 @@ final class WaitingRoom {
     }
   }
 
+  private interface Pause {
+    void await() throws InterruptedException, ExecutionException;
+  }
+
   /** Runs what callers chain to a decision, which must not hold up the JDK's one timer thread. */
   private static final Executor CALLBACKS = new ForkJoinPool();
 
@@ -57,31 +61,46 @@ final class WaitingRoom {
   /** Repeats the attempt until it is allowed or cannot be within {@code maxWait}. */
   Decision await(Object lineName, Duration maxWait, Supplier<Decision> attempt) {
     Waiter waiter = new Waiter(lineName, maxWait);
-    Decision decision = attempt.get();
     try {
-      while (waiter.staysAfter(decision) && !Thread.currentThread().isInterrupted()) {
-        if (waiter.inLine) {
-          timer.sleep(nanosUntilRetry(decision));
-        } else {
-          waiter.join().get();
+      if (waiter.findsLine()) {
+        awaitQuietly(() -> waiter.join().get());
+      }
+      Decision decision = attempt.get();
+      while (waiter.staysAfter(decision)) {
+        long nanos = nanosUntilRetry(decision);
+        if (!awaitQuietly(waiter.inLine ? () -> timer.sleep(nanos) : () -> waiter.join().get())) {
+          break;
         }
         decision = attempt.get();
       }
+      return decision;
+    } finally {
+      waiter.leave();
+    }
+  }
+
+  /** False if the thread is interrupted, which it then stays. */
+  private static boolean awaitQuietly(Pause pause) {
+    try {
+      pause.await();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     } catch (ExecutionException e) {
       throw new AssertionError("A turn never fails.", e);
-    } finally {
-      waiter.leave();
     }
-    return decision;
+    return !Thread.currentThread().isInterrupted();
   }
 
   /** As {@link #await}, holding no thread. Cancelling the result ends the wait. */
   CompletableFuture<Decision> awaitAsync(
       Object lineName, Duration maxWait, Supplier<CompletionStage<Decision>> attempt) {
     CompletableFuture<Decision> result = new CompletableFuture<>();
-    follow(attempt.get(), new Waiter(lineName, maxWait), attempt, result);
+    Waiter waiter = new Waiter(lineName, maxWait);
+    CompletionStage<Decision> first =
+        waiter.findsLine()
+            ? waiter.join().thenComposeAsync(turn -> attempt.get(), CALLBACKS)
+            : attempt.get();
+    follow(first, waiter, attempt, result);
     return result;
   }
 
@@ -115,20 +134,37 @@ final class WaitingRoom {
     return NANOSECONDS.convert(refusal.retryAfter().orElseThrow());
   }
 
-  /** One caller's wait. Its first refusal puts it in line, and later ones are slept off. */
+  /** One caller's wait. It joins the line that it finds, or starts one at its first refusal. */
   private final class Waiter {
     private final CompletableFuture<Boolean> turn = new CompletableFuture<>();
     private final Object lineName;
     private final long deadline;
     private boolean inLine;
+    private volatile long wakesAt = timer.nanoTime();
 
     Waiter(Object lineName, Duration maxWait) {
       this.lineName = lineName;
       this.deadline = timer.nanoTime() + NANOSECONDS.convert(maxWait);
     }
 
+    /** Whether others wait already, and their head is due before this waiter's time is up. */
+    boolean findsLine() {
+      boolean[] found = {false};
+      lines.computeIfPresent(
+          lineName,
+          (name, line) -> {
+            found[0] = deadline - line.iterator().next().wakesAt > 0;
+            return line;
+          });
+      return found[0];
+    }
+
     boolean staysAfter(Decision decision) {
-      return decision.retryAfter().isPresent() && nanosUntilRetry(decision) <= nanosLeft();
+      if (decision.retryAfter().isEmpty() || nanosUntilRetry(decision) > nanosLeft()) {
+        return false;
+      }
+      wakesAt = timer.nanoTime() + nanosUntilRetry(decision);
+      return true;
     }
 
     /** Completes at the head of the line or at the deadline, when the last answer is stale. */

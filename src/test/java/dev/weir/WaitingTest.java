@@ -89,6 +89,21 @@ class WaitingTest {
   }
 
   @Test
+  void aLaterWaiterDoesNotTakeThePermitsThatAnEarlierOneIsSavingUp() throws InterruptedException {
+    partner.tryAcquire("k", 3);
+    var earlier = partner.acquireAsync("k", 4, ofSeconds(60));
+    Runnable earliersAlarm = alarms.take();
+    var later = partner.acquireAsync("k", 1, ofSeconds(60));
+    assertThat(partner.peek("k").remaining()).isEqualTo(1);
+
+    earliersAlarm.run();
+    assertThat(earlier.join().allowed()).isTrue();
+    alarms.take().run();
+    assertThat(later.join().allowed()).isTrue();
+    assertThat(waited()).isEqualTo(ofSeconds(1));
+  }
+
+  @Test
   void aCallerMayWaitForever() {
     partner.tryAcquire("k", 4);
     clock.advance(ofMillis(1));
