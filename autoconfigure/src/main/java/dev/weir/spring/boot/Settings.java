@@ -7,7 +7,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyCaching;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -39,17 +42,24 @@ final class Settings {
 
   private final Iterable<ConfigurationPropertySource> sources;
   private final Supplier<List<ConfigurationProperty>> written = SingletonSupplier.of(this::list);
+  private final PlaceholdersResolver placeholders;
   private final Binder binder;
 
   Settings(Environment environment) {
     this.sources = ConfigurationPropertySources.get(environment);
-    this.binder = Binder.get(environment);
+    this.placeholders = new PropertySourcesPlaceholdersResolver(environment);
+    this.binder = new Binder(sources, placeholders);
   }
 
   /** Binds {@code weir.*}, refusing values of the wrong type and durations without a unit. */
   WeirProperties bind() {
-    new UnknownProperties(this).reject();
-    return binder.bindOrCreate("weir", Bindable.of(WeirProperties.class), new StrictBinding(this));
+    // Or else Boot checks a changeable source for new names at every look-up.
+    try (var unused = ConfigurationPropertyCaching.get(sources).override()) {
+      new UnknownProperties(this).reject();
+      var handler = new OnePolicyAtATime(new StrictBinding(this));
+      return new Binder(handler.narrow(sources), placeholders)
+          .bindOrCreate("weir", Bindable.of(WeirProperties.class), handler);
+    }
   }
 
   boolean enabled() {

@@ -22,6 +22,18 @@ class SettingsTest {
   }
 
   @Test
+  void everyPolicyKeepsItsOwnListsAndTiersHoweverItsNameIsSpelled() {
+    environment.setProperty("weir.policies.my-api.tiers.gold.keys[0]", "a");
+    environment.setProperty("weir.policies.other.tiers.iron.keys[0]", "b");
+    environment.setProperty("weir.policies.myApi.tiers.tin.keys[0]", "c");
+    environment.setProperty("weir.whitelist[0]", "10.0.0.1");
+    WeirProperties properties = settings.bind();
+    assertThat(properties.policies().get("my-api").tiers()).containsOnlyKeys("gold", "tin");
+    assertThat(properties.policies().get("other").tiers().get("iron").keys()).containsExactly("b");
+    assertThat(properties.whitelist()).containsExactly("10.0.0.1");
+  }
+
+  @Test
   void aDurationMayHoldSpaces() {
     environment.setProperty("weir.redis.timeout", " 2 S");
     assertThat(settings.bind().redis().timeout()).isEqualTo(Duration.ofSeconds(2));
