@@ -22,6 +22,7 @@
     <module>src</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>compatibility</module>
     <module>sample-app</module>
     <module>docs-tests</module>
     <module>benchmarks</module>
@@ -36,6 +37,9 @@
     <spring-boot.run.skip>true</spring-boot.run.skip>
 
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-boot-3.version>3.5.16</spring-boot-3.version>
+    <!-- What the tests check that they run on. -->
+    <tested.server>Apache Tomcat</tested.server>
     <archunit.version>1.5.1</archunit.version>
     <commons-ip-math.version>1.32</commons-ip-math.version>
     <jqwik.version>1.9.3</jqwik.version>
@@ -141,6 +145,11 @@
           <configuration>
             <!-- Tests are short-lived, so the optimising compiler only takes a core from them. -->
             <argLine>-XX:TieredStopAtLevel=1</argLine>
+            <systemPropertyVariables>
+              <tested.boot>${spring-boot.version}</tested.boot>
+              <tested.server>${tested.server}</tested.server>
+              <jdk.httpclient.allowRestrictedHeaders>host</jdk.httpclient.allowRestrictedHeaders>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

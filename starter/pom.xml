@@ -83,4 +83,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>without-actuator</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>OnlyTheStarterTest</include>
+              </includes>
+              <classpathDependencyExcludes>
+                <exclude>org.springframework.boot:*actuator*</exclude>
+                <exclude>org.springframework.boot:*health*</exclude>
+                <exclude>org.springframework.boot:*micrometer*</exclude>
+                <exclude>org.springframework.boot:*cache*</exclude>
+              </classpathDependencyExcludes>
+              <systemPropertyVariables>
+                <tested.without-actuator>true</tested.without-actuator>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

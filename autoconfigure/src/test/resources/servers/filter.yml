@@ -5,8 +5,8 @@ weir:
     login: { paths: /login, limits: 2/m }
     items: { paths: "/items/{id}", limits: 2/m }
     reads: { paths: /reads, methods: get, limits: 2/m }
-    files: { paths: /files/**, exclude-paths: /files/public/**, limits: 2/m }
-    dispatches: { paths: "/deferred, /forward, /target, /broken", limits: 2/m }
+    files: { paths: /files/**, exclude-paths: "/files/public/**, /files/docs/", limits: 2/m }
+    dispatches: { paths: "/deferred, /deferred-result, /forward, /target, /broken", limits: 2/m }
     cors: { paths: /cors, limits: 2/m }
     log: { paths: /log, algorithm: sliding-log, limits: 1/2s }
     two: { paths: /two, algorithm: sliding-log, limits: [2/500ms, 3/h] }
@@ -32,4 +32,6 @@ weir:
     everyone: { paths: /shared, limits: 10/m, key: global }
     each: { paths: /shared, limits: 1/m, key: header:User }
     addresses: { paths: /shared, limits: 50/m }
+    one-each: { paths: /shared-too, limits: 1/m, key: header:User }
+    ten-in-all: { paths: /shared-too, limits: 10/m, key: global }
     failures: { paths: /status/**, limits: 3/m, count: [401, 5xx] }

@@ -5,3 +5,4 @@ weir:
     open: { paths: /open, limits: 2/h, on-failure: allow }
     alone: { paths: /alone, limits: 2/h, on-failure: local }
     trial: { paths: /trial, limits: 2/h, shadow: true }
+    early: { paths: /late, limits: 2/h, on-failure: local }

@@ -1,8 +1,11 @@
 server.servlet.context-path: /app
+management.endpoint.health.group.live: { include: ping, additional-path: "server:/healthz" }
 weir:
   headers: none
   policies:
     login: { paths: /login, methods: POST, algorithm: sliding-log, limits: 3/15m, count: 401 }
     addresses: { paths: /api/**, limits: 6/m }
     users: { paths: /api/**, limits: 2/m, key: principal }
-    probes: { paths: /actuator/**, limits: 1/m }
+    probes: { paths: "/actuator/**, /healthz/**", limits: 1/m }
+    partners: { paths: /partner/**, limits: 2/m, key: principal }
+    bad-tokens: { paths: /partner/**, limits: 3/m, count: 401 }

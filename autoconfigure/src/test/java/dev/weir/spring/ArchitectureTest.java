@@ -26,6 +26,7 @@ class ArchitectureTest {
         + " org.springframework.http.server org.springframework.web.util..",
     "dev.weir.spring.method, dev.weir.spring dev.weir.spring.rule org.springframework.. org.aopalliance.. reactor.core.. org.reactivestreams",
     "dev.weir.spring.servlet, dev.weir.spring dev.weir.spring.rule org.springframework.. jakarta.servlet.."
+        + " org.apache.catalina.. org.eclipse.jetty.."
   })
   void eachPackageImportsOnlyWhatItMay(String name, String allowed) {
     String[] packages =

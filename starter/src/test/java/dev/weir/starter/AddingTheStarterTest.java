@@ -11,6 +11,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.SpringBootVersion;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.cache.CacheManager;
@@ -48,6 +49,11 @@ class AddingTheStarterTest {
           .doesNotContain(
               "redisKeyValueAdapter", "reactiveRedisTemplate", "redisMessageListenerContainer");
     }
+  }
+
+  @Test
+  void runsOnTheBootThatTheBuildNames() {
+    assertThat(SpringBootVersion.getVersion()).isEqualTo(System.getProperty("tested.boot"));
   }
 
   @Test

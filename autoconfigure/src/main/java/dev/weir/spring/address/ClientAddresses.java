@@ -1,5 +1,7 @@
 package dev.weir.spring.address;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -37,6 +39,7 @@ public final class ClientAddresses {
 
   private final String header;
   private final boolean rfc7239;
+  private final boolean configured;
   private final boolean readsHeader;
   private final int depth;
   private final AddressSet excluded;
@@ -46,16 +49,18 @@ public final class ClientAddresses {
   private final AtomicBoolean warned = new AtomicBoolean();
 
   private ClientAddresses(Builder settings) {
-    header = settings.header == null ? "X-Forwarded-For" : settings.header;
+    configured = settings.depth > 0 || settings.header != null || !settings.excluded.isEmpty();
+    String implied = configured ? null : settings.impliedHeader;
+    readsHeader = configured || implied != null;
+    header = requireNonNullElse(configured ? settings.header : implied, "X-Forwarded-For");
     rfc7239 = header.equalsIgnoreCase("Forwarded");
-    excluded = new AddressSet(settings.excluded);
-    readsHeader = settings.depth > 0 || settings.header != null || !excluded.isEmpty();
-    depth = settings.depth == 0 && excluded.isEmpty() ? 1 : settings.depth;
     trustedPeers =
         new AddressSet(
             settings.trustedPeers.isEmpty()
                 ? Stream.concat(NOT_PUBLIC.stream(), settings.excluded.stream()).toList()
                 : settings.trustedPeers);
+    excluded = implied == null ? new AddressSet(settings.excluded) : trustedPeers;
+    depth = settings.depth == 0 && excluded.isEmpty() ? 1 : settings.depth;
     whitelist = new AddressSet(settings.whitelist);
     ipv6Prefix = settings.ipv6Prefix;
   }
@@ -68,6 +73,16 @@ public final class ClientAddresses {
   /** The header whose lines {@link #resolve} needs, even if it only takes note of them. */
   public String header() {
     return header;
+  }
+
+  /** Whether the header can decide who the client is. */
+  public boolean readsHeader() {
+    return readsHeader;
+  }
+
+  /** Whether a depth, excluded proxies or a header say how to read it. */
+  public boolean isConfigured() {
+    return configured;
   }
 
   /** Whether any client can be whitelisted. If not, only a policy keyed by IP needs the address. */
@@ -158,6 +173,7 @@ public final class ClientAddresses {
   public static final class Builder {
 
     private @Nullable String header;
+    private @Nullable String impliedHeader;
     private int depth;
     private int ipv6Prefix = 64;
     private List<AddressRange> excluded = List.of();
@@ -173,6 +189,15 @@ public final class ClientAddresses {
                 + " that your proxy sets, such as CF-Connecting-IP.");
       }
       header = name.strip();
+      return this;
+    }
+
+    /**
+     * Unless {@linkplain ClientAddresses#isConfigured configured}, the client is this header's
+     * rightmost entry that is no trusted peer.
+     */
+    public Builder impliedHeader(String name) {
+      impliedHeader = name;
       return this;
     }
 

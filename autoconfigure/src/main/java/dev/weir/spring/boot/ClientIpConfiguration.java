@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.Environment;
 
 /** Turns {@code weir.client-ip.*} and {@code weir.whitelist} into {@link ClientAddresses}. */
 @Configuration(proxyBeanMethods = false)
@@ -14,7 +15,8 @@ class ClientIpConfiguration {
   private static final String TRUSTED_PEERS = "weir.client-ip.trusted-peers";
 
   @Bean
-  ClientAddresses weirClientAddresses(WeirProperties properties, Settings settings) {
+  ClientAddresses weirClientAddresses(
+      WeirProperties properties, Settings settings, Environment environment) {
     WeirProperties.ClientIp clientIp = properties.clientIp();
     ClientAddresses.Builder builder =
         ClientAddresses.builder()
@@ -40,6 +42,10 @@ class ClientIpConfiguration {
                 + " the property to trust private addresses.");
       }
       builder.trustedPeers(trusted);
+    }
+    ForwardedSupport boot = new ForwardedSupport(environment);
+    if (boot.isOn() && (peers != null || !boot.tomcatKnowsTheProxies())) {
+      builder.impliedHeader(boot.header());
     }
     return builder.build();
   }

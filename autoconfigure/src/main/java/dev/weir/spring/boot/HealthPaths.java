@@ -3,6 +3,12 @@ package dev.weir.spring.boot;
 import dev.weir.spring.rule.PathMatch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
@@ -12,6 +18,10 @@ final class HealthPaths {
 
   private static final String ACTUATOR =
       "org.springframework.boot.actuate.endpoint.annotation.Endpoint";
+
+  private static final Pattern ON_THE_SERVER = Pattern.compile("(?i)\\s*server\\s*:/?(\\S+)\\s*");
+
+  record Group(@Nullable String additionalPath) {}
 
   private HealthPaths() {}
 
@@ -32,6 +42,16 @@ final class HealthPaths {
     if (environment.getProperty(probes, Boolean.class, false)) {
       paths.add(PathMatch.excluding(servlet + "/livez"));
       paths.add(PathMatch.excluding(servlet + "/readyz"));
+    }
+    Map<String, Group> groups =
+        Binder.get(environment)
+            .bind("management.endpoint.health.group", Bindable.mapOf(String.class, Group.class))
+            .orElseGet(Map::of);
+    for (Group group : groups.values()) {
+      Matcher path = ON_THE_SERVER.matcher(String.valueOf(group.additionalPath()));
+      if (path.matches()) {
+        paths.add(PathMatch.excluding(servlet + "/" + path.group(1)));
+      }
     }
     return paths;
   }

@@ -1,5 +1,6 @@
 package dev.weir.spring.boot;
 
+import dev.weir.spring.address.ClientAddresses;
 import dev.weir.spring.rule.Enforcer;
 import dev.weir.spring.rule.ProblemBodies;
 import dev.weir.spring.rule.ResponseFields;
@@ -49,6 +50,11 @@ class ServletConfiguration {
     registration.setDispatcherTypes(DispatcherType.REQUEST);
     registration.setEnabled(rules.all().stream().anyMatch(entry -> entry.rule().counted() != null));
     return registration;
+  }
+
+  @Bean
+  ArrivalCheck weirArrivalCheck(ClientAddresses addresses) {
+    return new ArrivalCheck(addresses, new ForwardedSupport(environment));
   }
 
   /** Before Spring Security, so that failed logins count. */

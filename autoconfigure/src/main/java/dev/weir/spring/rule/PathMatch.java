@@ -86,9 +86,18 @@ public final class PathMatch {
     return match == null ? null : match.getUriVariables().get(name);
   }
 
-  static boolean any(List<PathMatch> patterns, String path) {
+  /**
+   * Whether any of the exclusions covers one spelling of a path.
+   *
+   * @param finalSlash whether the request had one, which this spelling may have dropped
+   */
+  static boolean anyExcludes(List<PathMatch> patterns, String path, boolean finalSlash) {
     for (int i = 0; i < patterns.size(); i++) {
-      if (patterns.get(i).matches(path)) {
+      PathMatch exclusion = patterns.get(i);
+      if (exclusion.matches(path)
+          || (finalSlash
+              && exclusion.pattern.getPatternString().endsWith("/")
+              && exclusion.matches(path + "/"))) {
         return true;
       }
     }

@@ -3,6 +3,7 @@ package dev.weir.spring.rule;
 import dev.weir.Decision;
 import dev.weir.Decision.Quota;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 
 /** Writes the headers that tell a client its limits, what is left, and how long to wait. */
@@ -24,6 +25,12 @@ public final class ResponseFields {
   /** The names of a refusal's fields, as a comma list. */
   public String names() {
     return names;
+  }
+
+  /** Whether a header is one of those that describe a quota. */
+  public boolean describesQuota(String header) {
+    String name = header.toLowerCase(Locale.ROOT);
+    return (ietf && name.startsWith("ratelimit")) || (legacy && name.startsWith("x-ratelimit-"));
   }
 
   /** Speaks of the refusing policy alone, since the others' charges have been refunded. */

@@ -18,8 +18,9 @@ public record Route(
   }
 
   /** Whether the rule applies to a path that one of {@link #paths} matches. */
-  boolean accepts(String method, String path) {
-    return (methods.isEmpty() || methods.contains(method)) && !PathMatch.any(excludedPaths, path);
+  boolean accepts(String method, String path, boolean finalSlash) {
+    return (methods.isEmpty() || methods.contains(method))
+        && !PathMatch.anyExcludes(excludedPaths, path, finalSlash);
   }
 
   private static KeyPart bind(KeyPart part, List<PathMatch> paths) {

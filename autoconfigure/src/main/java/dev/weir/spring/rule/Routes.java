@@ -56,9 +56,11 @@ public final class Routes {
       return List.of();
     }
     List<Entry> found = new ArrayList<>(2);
-    for (String spelling : PathSpellings.of(request.path())) {
-      if (!PathMatch.any(exempt, spelling)) {
-        collect(request.method(), spelling, found);
+    String path = request.path();
+    boolean finalSlash = path.endsWith("/");
+    for (String spelling : PathSpellings.of(path)) {
+      if (!PathMatch.anyExcludes(exempt, spelling, finalSlash)) {
+        collect(request.method(), spelling, finalSlash, found);
       }
     }
     if (found.size() <= 1) {
@@ -72,12 +74,12 @@ public final class Routes {
     return rules;
   }
 
-  private void collect(String method, String path, List<Entry> found) {
+  private void collect(String method, String path, boolean finalSlash, List<Entry> found) {
     Node node = root;
     int start = 1;
     while (node != null) {
       for (Entry entry : node.entries) {
-        if (entry.path().matches(path) && entry.route().accepts(method, path)) {
+        if (entry.path().matches(path) && entry.route().accepts(method, path, finalSlash)) {
           found.add(entry);
         }
       }

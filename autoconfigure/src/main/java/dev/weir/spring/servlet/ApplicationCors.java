@@ -1,5 +1,6 @@
 package dev.weir.spring.servlet;
 
+import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -9,6 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.cors.CorsConfiguration;
 import org.springframework.web.cors.CorsConfigurationSource;
@@ -26,7 +28,7 @@ final class ApplicationCors {
 
   private static final String ALLOW_ORIGIN = "Access-Control-Allow-Origin";
 
-  private final SingletonSupplier<List<CorsFilter>> filters;
+  private final SingletonSupplier<List<Filter>> filters;
 
   ApplicationCors(ApplicationContext context) {
     // Looked up late: Weir's filter is made before Spring MVC's beans can be.
@@ -39,7 +41,7 @@ final class ApplicationCors {
     if (request.getHeader("Origin") == null) {
       return false;
     }
-    for (CorsFilter filter : filters.obtain()) {
+    for (Filter filter : filters.obtain()) {
       if (!response.containsHeader(ALLOW_ORIGIN) && !response.isCommitted()) {
         filter.doFilter(request, response, (unusedRequest, unusedResponse) -> {});
       }
@@ -47,12 +49,15 @@ final class ApplicationCors {
     return response.containsHeader(ALLOW_ORIGIN);
   }
 
-  private static List<CorsFilter> filtersIn(ApplicationContext context) {
-    List<CorsFilter> filters = new ArrayList<>(all(context, CorsFilter.class));
+  private static List<Filter> filtersIn(ApplicationContext context) {
+    List<Filter> filters = new ArrayList<>(all(context, CorsFilter.class));
     for (FilterRegistrationBean<?> registration : all(context, FilterRegistrationBean.class)) {
       if (registration.getFilter() instanceof CorsFilter filter) {
         filters.add(filter);
       }
+    }
+    if (ClassUtils.isPresent("org.springframework.security.web.SecurityFilterChain", null)) {
+      filters.add(new SecurityCors(context));
     }
     all(context, CorsConfigurationSource.class).forEach(s -> filters.add(new CorsFilter(s)));
     List<HandlerMapping> mappings = all(context, HandlerMapping.class);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.weir.spring.RateLimitExceededException;
 import dev.weir.spring.rule.Refusal;
+import jakarta.servlet.ServletException;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,7 @@ final class ApplicationHandlers {
   private final Map<Class<?>, Optional<Method>> namingMethods = new ConcurrentHashMap<>();
   private final SingletonSupplier<List<ControllerAdviceBean>> advice;
   private final SingletonSupplier<HandlerExceptionResolver> invoker;
+  private final SingletonSupplier<ApplicationViews> views;
 
   ApplicationHandlers(ApplicationContext context) {
     // Looked up late: Weir's filter is made before Spring MVC's beans can be.
@@ -46,10 +48,12 @@ final class ApplicationHandlers {
                     .filter(bean -> namingMethodOf(requireNonNull(bean.getBeanType())) != null)
                     .toList());
     this.invoker = SingletonSupplier.of(() -> invokerLike(context));
+    this.views = SingletonSupplier.of(() -> new ApplicationViews(context));
   }
 
   /** Whether a handler of the application's has written the response. */
-  boolean answer(Refusal refusal, ServletExchange exchange, @Nullable HandlerMethod handler) {
+  boolean answer(Refusal refusal, ServletExchange exchange, @Nullable HandlerMethod handler)
+      throws ServletException {
     if (choose(handler) == null) {
       return false;
     }
@@ -58,6 +62,10 @@ final class ApplicationHandlers {
             .obtain()
             .resolveException(
                 exchange.request(), exchange.response(), handler, refusal.asException());
+    if (outcome != null && outcome.hasView()) {
+      views.obtain().render(outcome, exchange);
+      return true;
+    }
     return outcome != null && outcome.isEmpty();
   }
 

@@ -24,7 +24,10 @@ public final class Gate {
 
   boolean admits(ServletExchange exchange, List<Rule> rules, @Nullable HandlerMethod handler)
       throws IOException, ServletException {
-    Refusal refusal = rules.isEmpty() ? null : enforcer.admit(tabs.of(exchange), rules);
+    if (rules.isEmpty() || RefusalWriter.isShowingRefusal(exchange.request())) {
+      return true;
+    }
+    Refusal refusal = enforcer.admit(tabs.of(exchange), rules);
     if (refusal != null) {
       refusals.write(refusal, exchange, handler);
     }

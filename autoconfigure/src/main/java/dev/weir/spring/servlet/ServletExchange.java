@@ -5,11 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.weir.spring.KeyResolver;
 import dev.weir.spring.rule.Exchange;
 import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import java.security.Principal;
-import java.util.Collections;
-import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -40,13 +37,12 @@ record ServletExchange(HttpServletRequest request, HttpServletResponse response)
 
   @Override
   public String peer() {
-    return Objects.toString(original().getRemoteAddr(), "");
+    return Arrival.peerOf(request);
   }
 
   @Override
   public List<String> originalHeaderLines(String name) {
-    Enumeration<String> lines = original().getHeaders(name);
-    return lines == null || !lines.hasMoreElements() ? List.of() : Collections.list(lines);
+    return Arrival.headerLinesOf(request, name);
   }
 
   @Override
@@ -86,14 +82,5 @@ record ServletExchange(HttpServletRequest request, HttpServletResponse response)
   @Override
   public void setResponseHeader(String name, String value) {
     response.setHeader(name, value);
-  }
-
-  // Spring's ForwardedHeaderFilter hides the header, and reports its client-written entry as peer.
-  private HttpServletRequest original() {
-    HttpServletRequest inner = request;
-    while (inner instanceof HttpServletRequestWrapper wrapper) {
-      inner = (HttpServletRequest) wrapper.getRequest();
-    }
-    return inner;
   }
 }

@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
+import java.util.AbstractList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -132,6 +134,41 @@ class ClientAddressesTest {
             .as("%s", line)
             .matches("[0-9.]{7,15}|[0-9a-f:]{2,21}/64");
       }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"X-Forwarded-For, ''", "Forwarded, for="})
+  void aLongHeaderIsReadOnceAndOnlyAsFarAsTheClient(String header, String prefix) {
+    var reads = new AtomicInteger();
+    List<String> lines =
+        new AbstractList<>() {
+          @Override
+          public String get(int index) {
+            reads.incrementAndGet();
+            return prefix + "1.2.3.4";
+          }
+
+          @Override
+          public int size() {
+            return 1000;
+          }
+        };
+    var builder = ClientAddresses.builder().header(header).excluded(ranges(List.of("1.2.3.4")));
+    assertThat(builder.build().resolve(PROXY, lines).key()).isEqualTo("1.2.3.4");
+    assertThat(reads.getAndSet(0)).isEqualTo(1000);
+    assertThat(builder.depth(2).build().resolve(PROXY, lines).key()).isEqualTo("1.2.3.4");
+    assertThat(reads).hasValue(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'1.2.3.4,'", "1", "'::'", "'['", "'\"'", "';'", "'fe80::1%'"})
+  void noKeyGrowsWithTheHeader(String piece) {
+    String line = piece.repeat(8000 / piece.length()) + "1";
+    for (String header : List.of("X-Forwarded-For", "Forwarded")) {
+      var addresses = ClientAddresses.builder().header(header).build();
+      assertThat(addresses.resolve(PROXY, List.of(line)).key()).hasSizeLessThan(25);
+      assertThat(addresses.resolve(PROXY, List.of("for=" + line)).key()).hasSizeLessThan(25);
     }
   }
 

@@ -36,6 +36,22 @@ class ClientIpConfigurationTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "server.request.header.forwarded.naming=RFC-7239, for=203.0.113.4, 203.0.113.4",
+    "weir.client-ip.trusted-peers=10.0.0.1, '203.0.113.4, 10.0.0.2', 10.0.0.2"
+  })
+  void theDefaultOnKubernetesFollowsTheNamingAndTheTrustedPeers(
+      String setting, String line, String client) {
+    runner
+        .withPropertyValues("spring.main.cloud-platform=kubernetes", setting)
+        .run(
+            context -> {
+              var addresses = context.getBean(ClientAddresses.class);
+              assertThat(addresses.resolve("10.0.0.1", List.of(line)).key()).isEqualTo(client);
+            });
+  }
+
+  @ParameterizedTest
   @CsvSource(
       delimiter = '|',
       textBlock =

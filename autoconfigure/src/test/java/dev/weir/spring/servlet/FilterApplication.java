@@ -12,6 +12,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.ModelAndView;
 
 /** Answers every path, so that only a policy stands between a request and a 200. */
@@ -39,6 +40,13 @@ class FilterApplication {
   @GetMapping("/deferred")
   CompletableFuture<String> deferred() {
     return CompletableFuture.supplyAsync(() -> "ok");
+  }
+
+  @GetMapping("/deferred-result")
+  DeferredResult<String> deferredResult() {
+    var result = new DeferredResult<String>();
+    var unused = deferred().thenAccept(result::setResult);
+    return result;
   }
 
   @GetMapping({"/forward", "/unlimited-forward"})

@@ -4,6 +4,7 @@ import static dev.weir.spring.servlet.TestServer.header;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.RateLimiters;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -104,6 +105,28 @@ class KeysTest {
     assertThat(server.repeat(2, "GET /pairs", "A", "1|header:2", "B", "3"))
         .containsExactly(200, 429);
     assertThat(server.repeat(1, "GET /pairs", "A", "1", "B", "2|header:3")).containsOnly(200);
+  }
+
+  @Test
+  void manyKeysAddNoMeter() {
+    MeterRegistry meters = server.bean(MeterRegistry.class);
+    server.repeat(3, "GET /tenants", "Tenant", "first");
+    long before = weirsMeters(meters);
+    for (int i = 0; i < 100_000; i++) {
+      if (i % 1000 == 0) {
+        assertThat(server.repeat(1, "GET /tenants", "Tenant", "t" + i)).containsOnly(200);
+      } else {
+        server.bean(RateLimiters.class).get("tenants").tryAcquire("header:t" + i);
+      }
+    }
+    assertThat(weirsMeters(meters)).isEqualTo(before);
+  }
+
+  /** Those named for Weir or tagged with a key; the JVM adds others whenever it likes. */
+  private static long weirsMeters(MeterRegistry meters) {
+    return meters.getMeters().stream()
+        .filter(meter -> meter.getId().toString().matches(".*(name='weir|header:).*"))
+        .count();
   }
 
   private static List<Integer> withValues(String path, String header, String... values) {

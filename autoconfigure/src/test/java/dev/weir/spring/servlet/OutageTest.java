@@ -7,12 +7,16 @@ import dev.weir.Store;
 import dev.weir.redis.RedisStore;
 import dev.weir.spring.RateLimited;
 import dev.weir.testing.RedisServer;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletResponse;
 import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -31,6 +35,20 @@ class OutageTest {
     @RateLimited(limits = "2/h")
     @GetMapping("/inline")
     void inline() {}
+
+    @RateLimited(limits = "2/h")
+    @GetMapping("/late")
+    void late() {}
+
+    @Bean
+    FilterRegistrationBean<Filter> cookies() {
+      return new FilterRegistrationBean<>(
+          (request, response, chain) -> {
+            ((HttpServletResponse) response).addHeader("Set-Cookie", "a=1");
+            ((HttpServletResponse) response).addHeader("Set-Cookie", "b=2");
+            chain.doFilter(request, response);
+          });
+    }
   }
 
   @ParameterizedTest
@@ -46,6 +64,14 @@ class OutageTest {
   @ValueSource(strings = {"/open", "/trial"})
   void aPolicyThatAllowsOrIsInShadowRefusesNothing(String path) {
     assertThat(server.repeat(3, "GET " + path)).containsOnly(200);
+  }
+
+  @Test
+  void aLate503DropsTheFieldsOfAnEarlierStageAndKeepsTheApplicationsHeaders() {
+    HttpResponse<String> refused = server.send("GET /late");
+    assertThat(refused.statusCode()).isEqualTo(503);
+    assertThat(refused.headers().map()).doesNotContainKeys("RateLimit", "RateLimit-Policy");
+    assertThat(header(refused, "Set-Cookie")).isEqualTo("a=1, b=2");
   }
 
   @Test

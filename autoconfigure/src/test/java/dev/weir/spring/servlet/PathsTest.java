@@ -57,8 +57,15 @@ class PathsTest {
         .containsExactly(200, 200, 429);
   }
 
+  @Test
+  void anExclusionWithAFinalSlashFreesThatPathAlone() {
+    assertThat(server.repeat(3, "GET /files/docs/")).containsOnly(200);
+    assertThat(server.statuses("GET /files/docs", "GET /files/docs/a/", "GET /files/docs/../"))
+        .containsExactly(200, 200, 429);
+  }
+
   @ParameterizedTest
-  @ValueSource(strings = {"/deferred", "/forward", "/unlimited-forward"})
+  @ValueSource(strings = {"/deferred", "/deferred-result", "/forward", "/unlimited-forward"})
   void aRequestIsChargedOnceWhateverItsDispatches(String path) {
     assertThat(server.repeat(3, "GET " + path)).containsExactly(200, 200, 429);
   }
@@ -93,6 +100,13 @@ class PathsTest {
     assertThat(server.send("GET /shared", "User", "b").statusCode()).isEqualTo(200);
     assertThat(left("everyone", "global")).isEqualTo(8);
     assertThat(left("addresses", "ip:127.0.0.1")).isEqualTo(48);
+  }
+
+  @Test
+  void thatHoldsWhicheverPolicyIsWrittenFirst() {
+    server.repeat(20, "GET /shared-too", "User", "a");
+    assertThat(server.send("GET /shared-too", "User", "b").statusCode()).isEqualTo(200);
+    assertThat(left("ten-in-all", "global")).isEqualTo(8);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.weir.spring.servlet;
 import dev.weir.spring.RateLimitExceededException;
 import dev.weir.spring.RateLimited;
 import jakarta.servlet.Filter;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -17,6 +18,9 @@ import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
 import org.springframework.security.core.userdetails.User;
 import org.springframework.security.core.userdetails.UserDetailsService;
+import org.springframework.security.oauth2.core.DefaultOAuth2AuthenticatedPrincipal;
+import org.springframework.security.oauth2.core.OAuth2AuthenticatedPrincipal;
+import org.springframework.security.oauth2.server.resource.introspection.BadOpaqueTokenException;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -35,6 +39,28 @@ class SecuredApplication {
   static final TestServer SERVER = new TestServer("security", SecuredApplication.class);
 
   final AtomicInteger passwordChecks = new AtomicInteger();
+
+  /** Bearer tokens, and a CORS source that is no bean. */
+  @Bean
+  @Order(1)
+  SecurityFilterChain partners(HttpSecurity http) throws Exception {
+    var partners = new CorsConfiguration().applyPermitDefaultValues();
+    partners.setAllowedOrigins(List.of("https://partner.example"));
+    return http.securityMatcher("/partner/**")
+        .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+        .cors(cors -> cors.configurationSource(request -> partners))
+        .oauth2ResourceServer(o -> o.opaqueToken(t -> t.introspector(SecuredApplication::owner)))
+        .build();
+  }
+
+  /** A good token is its owner's name, a dot and anything. */
+  private static OAuth2AuthenticatedPrincipal owner(String token) {
+    if (!token.contains(".")) {
+      throw new BadOpaqueTokenException("unknown token");
+    }
+    String name = token.substring(0, token.indexOf('.'));
+    return new DefaultOAuth2AuthenticatedPrincipal(name, Map.of("sub", name), List.of());
+  }
 
   @Bean
   SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -73,7 +99,7 @@ class SecuredApplication {
     return request -> new CorsConfiguration().applyPermitDefaultValues();
   }
 
-  @GetMapping("/api/data")
+  @GetMapping({"/api/data", "/partner/data"})
   void data() {}
 
   @RateLimited(limits = "1/m", key = "principal")

@@ -91,6 +91,34 @@ class SecurityTest {
   void healthIsNeverLimited() {
     assertThat(server.repeat(2, "GET /app/actuator")).containsExactly(200, 429);
     assertThat(server.repeat(3, "GET /app/actuator/health")).containsOnly(200);
+    assertThat(server.repeat(3, "GET /app/healthz")).containsOnly(200);
+    assertThat(server.repeat(1, "GET /app/healthz/other")).containsOnly(429);
+  }
+
+  @Test
+  void aUsersBearerTokensShareOneCount() {
+    assertThat(Stream.of("ann.1", "ann.2", "bob.1", "ann.3").map(SecurityTest::withBearer))
+        .containsExactly(200, 200, 200, 429);
+  }
+
+  @Test
+  void rejectedBearerTokensCountAgainstTheAddress() {
+    assertThat(Stream.of("ann.1", "a", "b", "c", "d").map(SecurityTest::withBearer))
+        .containsExactly(200, 401, 401, 401, 429);
+  }
+
+  @Test
+  void aRefusalHasTheCorsHeadersOfASourceThatOnlySpringSecurityKnows() {
+    String origin = "https://partner.example";
+    server.repeat(3, "GET /app/partner/data");
+    HttpResponse<String> refused = server.send("GET /app/partner/data", "Origin", origin);
+    assertThat(refused.statusCode()).isEqualTo(429);
+    assertThat(header(refused, "Access-Control-Allow-Origin")).isEqualTo(origin);
+    assertThat(header(refused, "Access-Control-Expose-Headers")).contains("Retry-After");
+  }
+
+  private static int withBearer(String token) {
+    return server.send("GET /app/partner/data", "Authorization", "Bearer " + token).statusCode();
   }
 
   private static int logIn(String password) {

@@ -23,7 +23,7 @@ import org.springframework.context.support.GenericApplicationContext;
  * An application on a real embedded server, configured by {@code servers/NAME.yml}. It starts once
  * and lives as long as the tests do; each test begins a day later, with all its permits.
  */
-final class TestServer implements BeforeEachCallback {
+final class TestServer implements BeforeEachCallback, AutoCloseable {
 
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -49,16 +49,28 @@ final class TestServer implements BeforeEachCallback {
   public void beforeEach(ExtensionContext test) {
     clock.advance(Duration.ofDays(1));
     if (context == null) {
-      context =
-          new SpringApplicationBuilder(application)
-              .initializers(
-                  (GenericApplicationContext beans) ->
-                      beans.registerBean(Store.class, () -> storeOn.apply(clock)))
-              .run(
-                  "--spring.config.location=classpath:servers/common.yml,classpath:servers/"
-                      + name
-                      + ".yml");
+      start();
     }
+  }
+
+  /** For a test that needs settings of its own, and closes the server after. */
+  TestServer start(String... properties) {
+    context =
+        new SpringApplicationBuilder(application)
+            .properties(properties)
+            .initializers(
+                (GenericApplicationContext beans) ->
+                    beans.registerBean(Store.class, () -> storeOn.apply(clock)))
+            .run(
+                "--spring.config.location=classpath:servers/common.yml,classpath:servers/"
+                    + name
+                    + ".yml");
+    return this;
+  }
+
+  @Override
+  public void close() {
+    context.close();
   }
 
   <T> T bean(Class<T> type) {

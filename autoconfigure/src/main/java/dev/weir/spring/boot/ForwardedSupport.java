@@ -1,0 +1,65 @@
+package dev.weir.spring.boot;
+
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.springframework.boot.cloud.CloudPlatform;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+
+/** How Boot itself treats forwarded headers, read from the properties of 3.5 and of 4. */
+final class ForwardedSupport {
+
+  private static final String FORWARDED = "server.request.header.forwarded.";
+  private static final String REMOTE_IP = "server.tomcat.remoteip.";
+  private static final boolean HAS_NEW_PROPERTIES =
+      ClassUtils.isPresent("org.springframework.boot.web.server.ForwardedRequestHeaders", null);
+  private static final boolean HAS_TOMCAT =
+      ClassUtils.isPresent("org.apache.catalina.startup.Tomcat", null);
+
+  private final Environment environment;
+
+  ForwardedSupport(Environment environment) {
+    this.environment = environment;
+  }
+
+  String strategyProperty() {
+    return HAS_NEW_PROPERTIES && word("server.forward-headers-strategy").isEmpty()
+        ? FORWARDED + "strategy"
+        : "server.forward-headers-strategy";
+  }
+
+  /** Whether the server rewrites requests, as it does by default on a cloud platform. */
+  boolean isNative() {
+    String strategy = word(strategyProperty());
+    if (strategy.isEmpty()) {
+      CloudPlatform platform = CloudPlatform.getActive(environment);
+      return platform != null && platform.isUsingForwardHeaders();
+    }
+    return strategy.equals("native") || strategy.equals("webserver");
+  }
+
+  boolean isOn() {
+    return isNative() || word(strategyProperty()).equals("framework");
+  }
+
+  String header() {
+    return HAS_NEW_PROPERTIES && word(FORWARDED + "naming").equals("rfc7239")
+        ? "Forwarded"
+        : "X-Forwarded-For";
+  }
+
+  /** Whether Tomcat has been told who the proxies are, and so finds the client better than Weir. */
+  boolean tomcatKnowsTheProxies() {
+    return HAS_TOMCAT
+        && isNative()
+        && Stream.of("internal-proxies", "trusted-proxies", "remote-ip-header")
+            .anyMatch(name -> !word(REMOTE_IP + name).isEmpty());
+  }
+
+  /** Only the letters and digits, in lower case, as Boot compares an enum's names. */
+  private String word(String property) {
+    String text = Binder.get(environment).bind(property, String.class).orElse("");
+    return String.valueOf(text).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+  }
+}

@@ -1,0 +1,1 @@
+weir.policies.everything: { paths: /**, limits: 2/m }
