@@ -118,7 +118,8 @@ class AnnotationCallsTest {
 
   @Test
   void aTierFollowsItsPolicyInWhatItDoesNotSet() {
-    Startups.with("weir.policies.plans: {limits: 5/h, tiers.small: {limits: 1/h, keys: none}}")
+    Startups.with(
+            "weir.policies.plans: {limits: 5/h, tiers.small: {limits: 1/h, keys: 203.0.113.7}}")
         .withBean(Store.class, () -> new MemoryStore(clock))
         .withBean(Tiered.class)
         .run(
