@@ -8,6 +8,7 @@ import dev.weir.RateLimiters;
 import dev.weir.Store;
 import dev.weir.spring.RateLimitExceededException;
 import dev.weir.spring.RateLimited;
+import dev.weir.spring.TierResolver;
 import dev.weir.testing.FakeClock;
 import java.time.Duration;
 import java.util.List;
@@ -118,8 +119,8 @@ class AnnotationCallsTest {
 
   @Test
   void aTierFollowsItsPolicyInWhatItDoesNotSet() {
-    Startups.with(
-            "weir.policies.plans: {limits: 5/h, tiers.small: {limits: 1/h, keys: 203.0.113.7}}")
+    Startups.with("weir.policies.plans: {limits: 5/h, tiers.small: {limits: 1/h}}")
+        .withBean(TierResolver.class, () -> (policy, key) -> "small")
         .withBean(Store.class, () -> new MemoryStore(clock))
         .withBean(Tiered.class)
         .run(
