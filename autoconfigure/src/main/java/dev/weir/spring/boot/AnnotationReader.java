@@ -20,7 +20,7 @@ import java.util.List;
 /** Turns one {@code @RateLimited} on one method into a rule. */
 final class AnnotationReader {
 
-  private final InlineNames names = new InlineNames();
+  private final InlineNames names;
   private final ConfiguredRules configured;
   private final RateLimiters limiters;
   private final KeyText keys;
@@ -28,11 +28,13 @@ final class AnnotationReader {
   private final OnFailure onFailure;
 
   AnnotationReader(
+      InlineNames names,
       ConfiguredRules configured,
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
       OnFailure onFailure) {
+    this.names = names;
     this.configured = configured;
     this.limiters = limiters;
     this.keys = keys;

@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.springframework.aop.framework.autoproxy.AutoProxyUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.MethodClassKey;
 
@@ -32,18 +31,7 @@ final class AnnotationRules implements MethodRules {
 
   /** Reads the annotations of every bean, lazy ones too, so that a bad one stops start-up. */
   List<LimitedMethod> readAll(ConfigurableListableBeanFactory beans) {
-    List<LimitedMethod> found =
-        List.of(beans.getBeanDefinitionNames()).stream()
-            .filter(name -> !beans.getMergedBeanDefinition(name).isAbstract())
-            .<Class<?>>mapMulti(
-                (name, types) -> {
-                  Class<?> type = AutoProxyUtils.determineTargetClass(beans, name);
-                  if (type != null) {
-                    types.accept(type);
-                  }
-                })
-            .flatMap(type -> methods.in(type).stream())
-            .toList();
+    List<LimitedMethod> found = new AnnotatedBeans(beans, methods).allMethods();
     found.forEach(this::rulesOf);
     return found;
   }

@@ -10,11 +10,8 @@ record AnnotationText(Declaration declaration) {
 
   /** Runs {@code step}, and blames the attribute for an IllegalArgumentException from it. */
   <T> T check(String attribute, String value, Supplier<T> step) {
-    if (value.contains("${")) {
-      throw invalid(
-          attribute, value, "the placeholder has no value. Set the property that it names.");
-    }
     try {
+      Placeholders.requireResolved(value);
       return step.get();
     } catch (IllegalArgumentException e) {
       throw invalid(attribute, value, String.valueOf(e.getMessage()));

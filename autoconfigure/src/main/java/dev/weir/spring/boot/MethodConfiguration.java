@@ -11,6 +11,7 @@ import dev.weir.spring.rule.Enforcer;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -47,14 +48,17 @@ class MethodConfiguration {
 
   @Bean
   AnnotationRules weirAnnotationRules(
+      ConfigurableListableBeanFactory beans,
       LimitedMethods methods,
       ConfiguredRules configured,
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
       WeirProperties properties) {
+    InlineNames names = new InlineNames(new AnnotatedBeans(beans, methods));
     return new AnnotationRules(
-        methods, new AnnotationReader(configured, limiters, keys, tiers, properties.onFailure()));
+        methods,
+        new AnnotationReader(names, configured, limiters, keys, tiers, properties.onFailure()));
   }
 
   @Bean

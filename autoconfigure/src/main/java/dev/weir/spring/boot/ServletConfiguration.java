@@ -6,6 +6,7 @@ import dev.weir.spring.rule.ProblemBodies;
 import dev.weir.spring.rule.ResponseFields;
 import dev.weir.spring.rule.Route;
 import dev.weir.spring.rule.Routes;
+import dev.weir.spring.servlet.FailedLogins;
 import dev.weir.spring.servlet.Gate;
 import dev.weir.spring.servlet.HandlerLimiter;
 import dev.weir.spring.servlet.RateLimitFilter;
@@ -16,6 +17,7 @@ import dev.weir.spring.servlet.RequestTabs;
 import dev.weir.spring.servlet.SettlementFilter;
 import jakarta.servlet.DispatcherType;
 import java.util.List;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
@@ -23,6 +25,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.servlet.handler.MappedInterceptor;
 
 /** Puts the rules in the way of Spring MVC's requests. A filter with nothing to do is left out. */
@@ -118,6 +121,15 @@ class ServletConfiguration {
     @Bean
     RejectedCredentials weirRejectedCredentials(RequestTabs tabs) {
       return new RejectedCredentials(tabs);
+    }
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(name = "org.springframework.security.web.SecurityFilterChain")
+  static class WithSecurityFilters {
+    @Bean
+    FailedLogins weirFailedLogins(ObjectProvider<SecurityFilterChain> chains) {
+      return new FailedLogins(chains);
     }
   }
 }

@@ -4,15 +4,13 @@ import dev.weir.spring.rule.Bill;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 import org.springframework.aop.interceptor.ExposeInvocationInterceptor;
 import org.springframework.core.task.TaskDecorator;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 
 /**
  * Makes a call once its bill is paid, without holding the caller.
@@ -25,22 +23,11 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public final class DeferredCalls {
 
   private final TaskDecorator context;
-  private final ExecutorService threads;
+  private final CallThreads pools = new CallThreads();
 
   /** The decorator carries the caller's thread-locals over to the method. */
   public DeferredCalls(TaskDecorator context) {
     this.context = context;
-    ClassLoader application = Thread.currentThread().getContextClassLoader();
-    CustomizableThreadFactory named = new CustomizableThreadFactory("weir-call-");
-    named.setDaemon(true);
-    // Never shut down, so that no waiter is stranded. Idle threads end by themselves.
-    this.threads =
-        Executors.newCachedThreadPool(
-            task -> {
-              Thread thread = named.newThread(task);
-              thread.setContextClassLoader(application);
-              return thread;
-            });
   }
 
   /** For a method that returns a future. Cancelling reaches the wait, or the method's future. */
@@ -64,6 +51,7 @@ public final class DeferredCalls {
   /** What the method returns, or else the refusal or what it throws. */
   CompletableFuture<@Nullable Object> returnValue(Bill bill, MethodInvocation call) {
     CompletableFuture<@Nullable Object> returned = new CompletableFuture<>();
+    Executor threads = pools.forCaller();
     CompletableFuture<Boolean> paid = bill.payAsync(threads);
     Runnable method =
         () ->

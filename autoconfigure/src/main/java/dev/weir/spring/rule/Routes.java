@@ -93,9 +93,11 @@ public final class Routes {
     }
   }
 
+  /** No browser's preflight has credentials, and Spring Security would check any that it had. */
   private static boolean isPreflight(Exchange request) {
     return request.method().equals("OPTIONS")
         && request.header("Origin") != null
-        && request.header("Access-Control-Request-Method") != null;
+        && request.header("Access-Control-Request-Method") != null
+        && request.header("Authorization") == null;
   }
 }

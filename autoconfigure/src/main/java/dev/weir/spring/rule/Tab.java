@@ -67,9 +67,12 @@ public final class Tab {
 
   /**
    * Gives back the charges, since a refused request stays charged to no policy. One that paid for a
-   * call stays, as that call was made.
+   * call stays, as that call was made; and all stay once a password was tried and found wrong.
    */
   public void refund() {
+    if (credentialsRejected) {
+      return;
+    }
     for (Charge charge : charges) {
       if (!isRedeemed(charge)) {
         charge.decision().refund();

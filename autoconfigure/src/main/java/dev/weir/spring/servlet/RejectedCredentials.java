@@ -4,7 +4,7 @@ import dev.weir.spring.rule.Tab;
 import org.springframework.context.ApplicationListener;
 import org.springframework.security.authentication.event.AbstractAuthenticationFailureEvent;
 
-/** Makes a failed login count as a 401, though form login answers it with a redirect. */
+/** Makes credentials that Spring Security rejects count as a 401, even in a controller. */
 public final class RejectedCredentials
     implements ApplicationListener<AbstractAuthenticationFailureEvent> {
 

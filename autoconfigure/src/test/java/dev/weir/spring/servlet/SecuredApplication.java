@@ -13,6 +13,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.annotation.Order;
 import org.springframework.http.ResponseEntity;
+import org.springframework.security.authentication.BadCredentialsException;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.config.annotation.web.configuration.EnableWebSecurity;
@@ -24,6 +25,7 @@ import org.springframework.security.oauth2.server.resource.introspection.BadOpaq
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 import org.springframework.web.cors.CorsConfiguration;
@@ -50,6 +52,20 @@ class SecuredApplication {
         .authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
         .cors(cors -> cors.configurationSource(request -> partners))
         .oauth2ResourceServer(o -> o.opaqueToken(t -> t.introspector(SecuredApplication::owner)))
+        .build();
+  }
+
+  /** Its own AuthenticationManager, which publishes no events, and a forward after a failure. */
+  @Bean
+  @Order(2)
+  SecurityFilterChain staff(HttpSecurity http) throws Exception {
+    return http.securityMatcher("/staff/**")
+        .csrf(csrf -> csrf.disable())
+        .authenticationManager(
+            attempt -> {
+              throw new BadCredentialsException("wrong");
+            })
+        .formLogin(form -> form.loginProcessingUrl("/staff/login").failureForwardUrl("/sorry"))
         .build();
   }
 
@@ -101,6 +117,10 @@ class SecuredApplication {
 
   @GetMapping({"/api/data", "/partner/data"})
   void data() {}
+
+  @RateLimited(limits = "2/m")
+  @PostMapping("/sorry")
+  void sorry() {}
 
   @RateLimited(limits = "1/m", key = "principal")
   @GetMapping("/report")

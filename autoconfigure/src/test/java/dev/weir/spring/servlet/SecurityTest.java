@@ -4,6 +4,7 @@ import static dev.weir.spring.servlet.TestServer.header;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.RateLimiters;
 import java.net.http.HttpResponse;
 import java.util.Base64;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +36,32 @@ class SecurityTest {
         .forEach(CompletableFuture::join);
     clients.shutdown();
     assertThat(checks).hasValue(3);
+  }
+
+  @Test
+  void failedLoginsCountThoughNoEventTellsOfThem() {
+    assertThat(server.repeat(2, "POST /app/staff/login")).containsOnly(200);
+
+    assertThat(guessesLeftToStaff()).isEqualTo(1);
+  }
+
+  @Test
+  void aFailedLoginCountsThoughThePageThatItForwardsToIsRefused() {
+    server.repeat(2, "POST /app/sorry");
+
+    assertThat(server.send("POST /app/staff/login").body()).contains("SecuredApplication.sorry");
+    assertThat(guessesLeftToStaff()).isEqualTo(2);
+  }
+
+  @Test
+  void aPasswordCannotPassForAPreflight() {
+    String[] headers = {
+      "Origin", "https://app.example",
+      "Access-Control-Request-Method", "GET",
+      "Authorization", "Bearer guess"
+    };
+
+    assertThat(server.repeat(7, "OPTIONS /app/api/data", headers)).endsWith(429);
   }
 
   @Test
@@ -115,6 +142,10 @@ class SecurityTest {
     assertThat(refused.statusCode()).isEqualTo(429);
     assertThat(header(refused, "Access-Control-Allow-Origin")).isEqualTo(origin);
     assertThat(header(refused, "Access-Control-Expose-Headers")).contains("Retry-After");
+  }
+
+  private static long guessesLeftToStaff() {
+    return server.bean(RateLimiters.class).get("staff").peek("ip:127.0.0.1").remaining();
   }
 
   private static int withBearer(String token) {
