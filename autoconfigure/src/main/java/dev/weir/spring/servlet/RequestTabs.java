@@ -5,6 +5,7 @@ import dev.weir.spring.rule.Enforcer;
 import dev.weir.spring.rule.Tab;
 import jakarta.servlet.ServletRequest;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.RequestAttributes;
 import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.context.request.ServletRequestAttributes;
 
@@ -22,9 +23,28 @@ public final class RequestTabs implements CurrentRequest {
   @Override
   public @Nullable Tab tab() {
     return RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes held
+            && !isOver(held)
             && held.getResponse() != null
         ? of(new ServletExchange(held.getRequest(), held.getResponse()))
         : null;
+  }
+
+  /** A TaskDecorator can hand a request to work that outlives it. Spring tells only by throwing. */
+  private static boolean isOver(ServletRequestAttributes held) {
+    try {
+      held.getAttribute(ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
+      return false;
+    } catch (IllegalStateException leftItsThread) {
+      return !goesOnAsynchronously(held.getRequest());
+    }
+  }
+
+  private static boolean goesOnAsynchronously(ServletRequest request) {
+    try {
+      return request.isAsyncStarted();
+    } catch (RuntimeException recycled) {
+      return false;
+    }
   }
 
   Tab of(ServletExchange exchange) {
