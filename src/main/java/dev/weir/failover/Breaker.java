@@ -71,9 +71,21 @@ public final class Breaker {
       circuit.onSuccess(0, NANOSECONDS);
     }
     boolean quiet = System.nanoTime() - lastTroubleAt > QUIET_NANOS;
-    if (wrote && quiet && degraded.compareAndSet(true, false)) {
-      LOG.log(INFO, () -> server + " has recovered. Limits are shared again.");
+    if (wrote && quiet) {
+      recovered("has recovered");
     }
+  }
+
+  /** Ends the outage in the log, if there is one, with what became of the server. */
+  public void recovered(String how) {
+    if (degraded.compareAndSet(true, false)) {
+      LOG.log(INFO, () -> server + " " + how + ". Limits are shared again.");
+    }
+  }
+
+  /** Whether an outage has been logged and has not ended. */
+  public boolean isDegraded() {
+    return degraded.get();
   }
 
   /** A round trip or a connection failed. */

@@ -16,6 +16,7 @@ import io.lettuce.core.resource.EventLoopGroupProvider;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 
 /** Weir's own Lettuce client: its threads, and options that suit a caller on a request's path. */
 final class Connector {
@@ -55,11 +56,15 @@ final class Connector {
   CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connect(RedisURI uri) {
     // The URI's timeout is the handshake's.
     uri.setTimeout(connectTimeout);
-    uri.getSentinels().forEach(sentinel -> sentinel.setTimeout(connectTimeout));
     return CompletableFuture.completedFuture(uri)
         .thenComposeAsync(
             server -> client.connectAsync(ByteArrayCodec.INSTANCE, server),
             resources.eventExecutorGroup());
+  }
+
+  /** Runs a short task later, unless the connector has closed by then. */
+  void schedule(Runnable task, long delay, TimeUnit unit) {
+    var unused = resources.eventExecutorGroup().schedule(task, delay, unit);
   }
 
   void close() {

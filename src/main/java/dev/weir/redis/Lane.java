@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The monitor guards the queue and the counters only. Nothing is sent or completed under it.
  */
-final class Lane {
+final class Lane implements Topology {
   static final int MAX_QUEUED = 100_000;
 
   /** Keeps one script call near a millisecond, as Redis serves nobody else meanwhile. */
@@ -38,6 +38,7 @@ final class Lane {
 
   private final Link link;
   private final Breaker breaker;
+  private final RoundTrip.@Nullable Redirects redirects;
   private final Supplier<String> testTime;
   private final Queue<Operation> queue = new ArrayDeque<>();
   private int roundTrips;
@@ -45,14 +46,19 @@ final class Lane {
   private volatile boolean expiredInQueue;
   private volatile boolean closed;
 
-  Lane(Link link, Breaker breaker, Supplier<String> testTime) {
+  Lane(
+      Link link,
+      Breaker breaker,
+      RoundTrip.@Nullable Redirects redirects,
+      Supplier<String> testTime) {
     this.link = link;
     this.breaker = breaker;
+    this.redirects = redirects;
     this.testTime = testTime;
   }
 
-  /** Never blocks. The operation's outcome fails at once if it has no chance. */
-  void submit(Operation operation) {
+  @Override
+  public void submit(Operation operation) {
     if (closed) {
       reject(operation, CLOSED);
     } else if (!breaker.permits()) {
@@ -90,8 +96,19 @@ final class Lane {
     return link.describe(failure);
   }
 
-  /** Fails what is queued. What is in flight fails as the connector closes. */
-  void close() {
+  boolean isFailing() {
+    return breaker.isDegraded();
+  }
+
+  /** Closes the lane of a server that holds no keys any more. */
+  void retire() {
+    close();
+    link.retire();
+    breaker.recovered("has been replaced");
+  }
+
+  @Override
+  public void close() {
     closed = true;
     failQueued(link.unavailable(CLOSED));
   }
@@ -101,10 +118,18 @@ final class Lane {
    * the old one counts as one failure. It is no cure for a server that is full or busy.
    */
   private void failed(StatefulRedisConnection<byte[], byte[]> connection, Throwable cause) {
-    boolean serverRefused =
-        cause instanceof RedisCommandExecutionException
-            && !String.valueOf(cause.getMessage()).matches("(?s).*(READONLY|MASTERDOWN|NOAUTH).*");
-    if (!closed && (serverRefused || link.drop(connection))) {
+    if (closed) {
+      return;
+    }
+    String error = cause instanceof RedisCommandExecutionException ? cause.getMessage() : null;
+    if (error != null
+        && error.matches("(?s)(CLUSTERDOWN|TRYAGAIN|MOVED|ASK) .*")
+        && redirects != null) {
+      // The trouble is another shard's and this one answers at once, so its breaker stays closed.
+      breaker.succeeded(false);
+      breaker.lagging(link.describe(cause));
+    } else if ((error != null && !error.matches("(?s).*(READONLY|MASTERDOWN|NOAUTH).*"))
+        || link.drop(connection)) {
       breaker.failed(link.describe(cause));
     }
   }
@@ -123,7 +148,7 @@ final class Lane {
     }
     List<Operation> batch = takeBatch();
     if (!batch.isEmpty()) {
-      new RoundTrip(this, connection, testTime.get()).send(batch);
+      new RoundTrip(this, connection, redirects, testTime.get()).send(batch);
     }
     if (expiredInQueue) {
       expiredInQueue = false;

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The connection to one server, made when it is wanted and given up when it fails. Each new one
- * resolves the name again and, with Sentinel, asks who the primary is.
+ * resolves the name again.
  */
 final class Link {
   private final Connector connector;
@@ -22,6 +22,7 @@ final class Link {
       new AtomicReference<>();
   private final AtomicBoolean connecting = new AtomicBoolean();
   private volatile long connectingSince;
+  private volatile boolean retired;
 
   Link(Connector connector, RedisURI uri) {
     this.connector = connector;
@@ -31,9 +32,6 @@ final class Link {
 
   /** The server, without credentials. */
   static String nameOf(RedisURI uri) {
-    if (!uri.getSentinels().isEmpty()) {
-      return "Redis primary " + uri.getSentinelMasterId();
-    }
     return "Redis at "
         + (uri.getSocket() == null ? uri.getHost() + ":" + uri.getPort() : uri.getSocket());
   }
@@ -83,9 +81,22 @@ final class Link {
   boolean drop(StatefulRedisConnection<byte[], byte[]> failed) {
     boolean wasCurrent = connection.compareAndSet(failed, null);
     if (wasCurrent) {
-      var unused = failed.closeAsync();
+      close(failed);
     }
     return wasCurrent;
+  }
+
+  /** Closes the connection, and any that an attempt under way still makes. */
+  void retire() {
+    retired = true;
+    StatefulRedisConnection<byte[], byte[]> current = connection.get();
+    if (current != null) {
+      drop(current);
+    }
+  }
+
+  static void close(StatefulRedisConnection<byte[], byte[]> connection) {
+    var unused = connection.closeAsync();
   }
 
   StoreUnavailableException unavailable(String reason) {
@@ -93,6 +104,10 @@ final class Link {
   }
 
   StoreUnavailableException describe(Throwable failure) {
+    return describe(name, failure);
+  }
+
+  static StoreUnavailableException describe(String name, Throwable failure) {
     Throwable root = failure;
     while (root.getCause() != null) {
       root = root.getCause();
@@ -106,7 +121,10 @@ final class Link {
   private void replace(StatefulRedisConnection<byte[], byte[]> next) {
     StatefulRedisConnection<byte[], byte[]> previous = connection.getAndSet(next);
     if (previous != null && previous != next) {
-      var unused = previous.closeAsync();
+      close(previous);
+    }
+    if (retired) {
+      drop(next);
     }
   }
 }

@@ -7,9 +7,19 @@ import java.util.concurrent.CompletableFuture;
 /**
  * One caller's request to the script. A caller that gives up completes {@code outcome} itself, so
  * that an operation still in the queue is never sent.
+ *
+ * @param redirects how many Cluster nodes have passed it on
+ * @param asking whether the last of them did so with {@code ASK}
  */
 record Operation(
-    Kind kind, String key, Plan plan, long cost, long takenAt, CompletableFuture<Outcome> outcome) {
+    Kind kind,
+    String key,
+    Plan plan,
+    long cost,
+    long takenAt,
+    int redirects,
+    boolean asking,
+    CompletableFuture<Outcome> outcome) {
 
   /** What to do, with its number in the script. */
   enum Kind {
@@ -29,6 +39,10 @@ record Operation(
   record Outcome(long time, List<Quota> quotas, long blockedMillis) {}
 
   Operation(Kind kind, String key, Plan plan, long cost, long takenAt) {
-    this(kind, key, plan, cost, takenAt, new CompletableFuture<>());
+    this(kind, key, plan, cost, takenAt, 0, false, new CompletableFuture<>());
+  }
+
+  Operation redirected(boolean asking) {
+    return new Operation(kind, key, plan, cost, takenAt, redirects + 1, asking, outcome);
   }
 }

@@ -14,7 +14,6 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 
 /** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
 final class RedisCounts implements Store.Counts {
@@ -30,10 +29,10 @@ final class RedisCounts implements Store.Counts {
 
   private final Plan plan;
   private final KeyLayout layout;
-  private final Consumer<Operation> redis;
+  private final Topology redis;
   private final long timeoutNanos;
 
-  RedisCounts(Policy policy, String keyPrefix, Consumer<Operation> redis, long timeoutNanos) {
+  RedisCounts(Policy policy, String keyPrefix, Topology redis, long timeoutNanos) {
     this.plan = new Plan(policy);
     this.layout = new KeyLayout(keyPrefix, policy);
     this.redis = redis;
@@ -83,7 +82,7 @@ final class RedisCounts implements Store.Counts {
 
   private Operation submit(Kind kind, String redisKey, long cost, long takenAt) {
     Operation operation = new Operation(kind, redisKey, plan, cost, takenAt);
-    redis.accept(operation);
+    redis.submit(operation);
     return operation;
   }
 

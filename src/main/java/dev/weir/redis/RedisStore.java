@@ -4,15 +4,16 @@ import dev.weir.MemoryStore;
 import dev.weir.Policy;
 import dev.weir.Store;
 import dev.weir.StoreUnavailableException;
-import dev.weir.failover.Breaker;
 import dev.weir.failover.FailoverStore;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Keeps counts in Redis, exact across every instance that shares it. Decisions are made by one
@@ -25,25 +26,56 @@ import java.util.function.Supplier;
  */
 public final class RedisStore implements Store {
   private final Connector connector;
-  private final Lane lane;
+  private final Topology topology;
   private final String keyPrefix;
 
   private RedisStore(Builder settings) {
+    Servers servers = settings.servers;
     this.keyPrefix = KeyLayout.prefix(settings.namespace);
-    this.connector = new Connector(settings.ssl, settings.timeout, settings.connectTimeout);
-    Breaker breaker =
-        new Breaker(
-            Link.nameOf(settings.uri), settings.breakerThreshold, settings.breakerReattempt);
-    this.lane = new Lane(new Link(connector, settings.uri), breaker, settings.testTime);
-    warmUp(settings.connectTimeout);
+    this.connector = new Connector(servers.ssl(), settings.timeout, settings.connectTimeout);
+    Lanes lanes =
+        new Lanes(
+            connector, settings.breakerThreshold, settings.breakerReattempt, settings.testTime);
+    this.topology =
+        servers.cluster() || !servers.first().getSentinels().isEmpty()
+            ? new Shards(servers, connector, lanes)
+            : lanes.open(servers.first(), null);
+    warmUp(settings.connectTimeout.multipliedBy(2).toNanos());
   }
 
   /**
    * Starts on a store at a {@code redis://}, {@code rediss://} or {@code redis-sentinel://} URI.
    */
   public static Builder at(String uri) {
+    return new Builder(new Servers(List.of(parse(uri)), false, SslOptions.create()));
+  }
+
+  /**
+   * Starts on a store in a Redis Cluster, given the URIs of some of its nodes. The first one's
+   * credentials and scheme are used for the nodes that are discovered.
+   */
+  public static Builder atCluster(String... seedUris) {
+    if (seedUris.length == 0) {
+      throw new IllegalArgumentException("no node is given. Pass a URI such as redis://host:6379.");
+    }
+    List<RedisURI> seeds = Stream.of(seedUris).map(RedisStore::parse).toList();
+    return new Builder(new Servers(seeds, true, SslOptions.create()));
+  }
+
+  @Override
+  public Counts counts(Policy policy) {
+    return new RedisCounts(policy, keyPrefix, topology, connector.timeout().toNanos());
+  }
+
+  @Override
+  public void close() {
+    topology.close();
+    connector.close();
+  }
+
+  private static RedisURI parse(String uri) {
     try {
-      return new Builder(RedisURI.create(uri.strip()), SslOptions.create());
+      return RedisURI.create(uri.strip());
     } catch (IllegalArgumentException e) {
       // Neither the text nor the cause is passed on: they may hold a password.
       throw new IllegalArgumentException(
@@ -52,22 +84,11 @@ public final class RedisStore implements Store {
     }
   }
 
-  @Override
-  public Counts counts(Policy policy) {
-    return new RedisCounts(policy, keyPrefix, lane::submit, connector.timeout().toNanos());
-  }
-
-  @Override
-  public void close() {
-    lane.close();
-    connector.close();
-  }
-
   /** Connects and loads classes now, or the first decisions would run out of time on it. */
-  private void warmUp(Duration connectTimeout) {
-    long patience = connectTimeout.multipliedBy(2).toNanos();
+  private void warmUp(long patienceNanos) {
+    topology.searched().copy().completeOnTimeout(null, patienceNanos, TimeUnit.NANOSECONDS).join();
     try {
-      new RedisCounts(Policy.of("warm-up", "1/s"), keyPrefix, lane::submit, patience).peek("");
+      new RedisCounts(Policy.of("warm-up", "1/s"), keyPrefix, topology, patienceNanos).peek("");
     } catch (StoreUnavailableException e) {
       // The breaker has logged it, and the application must start without Redis.
     }
@@ -77,8 +98,7 @@ public final class RedisStore implements Store {
   public static final class Builder {
     private static final Duration MAX_WAIT = Duration.ofDays(1);
 
-    private final RedisURI uri;
-    private final SslOptions ssl;
+    private final Servers servers;
     private String namespace = "default";
     private Duration timeout = Duration.ofMillis(500);
     private Duration connectTimeout = Duration.ofSeconds(2);
@@ -88,9 +108,8 @@ public final class RedisStore implements Store {
     private Supplier<String> testTime = () -> "";
     private LongSupplier nanoClock = System::nanoTime;
 
-    Builder(RedisURI uri, SslOptions ssl) {
-      this.uri = uri;
-      this.ssl = ssl;
+    Builder(Servers servers) {
+      this.servers = servers;
     }
 
     /** Keys are {@code weir:NAMESPACE:...}, so applications can share a server. */
@@ -145,7 +164,7 @@ public final class RedisStore implements Store {
 
     /**
      * Connects, and returns the store with its failover: decisions never throw for a fault of
-     * Redis. If Redis is down this still returns, within twice the connect timeout.
+     * Redis. If Redis is down this still returns, within four connect timeouts.
      */
     public Store build() {
       Store local = MemoryStore.withMaxKeys(maxLocalKeys);

@@ -1,72 +1,116 @@
 package dev.weir.redis;
 
+import io.lettuce.core.RedisCommandExecutionException;
 import io.lettuce.core.RedisNoScriptException;
 import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.StatusOutput;
 import io.lettuce.core.protocol.AsyncCommand;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.RedisCommand;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One batch on its way to a server and back: a call for each script, written together. */
+/**
+ * One batch on its way to a server and back, as script calls that are written together: one for
+ * each script, or on a Cluster, where a script may touch only one slot, one for each key.
+ *
+ * <p>A call is sent again only where the server has said that it ran nothing: {@code NOSCRIPT},
+ * {@code MOVED} and {@code ASK}.
+ */
 final class RoundTrip {
+  /** Sends an operation where a Cluster node's error points, or returns false. */
+  interface Redirects {
+    boolean follow(Operation operation, String error);
+  }
+
   private final Lane lane;
   private final StatefulRedisConnection<byte[], byte[]> connection;
+  private final @Nullable Redirects redirects;
   private final String testTime;
-  private final Map<Script, ScriptCall> calls = new EnumMap<>(Script.class);
+  private final long sentAt = System.nanoTime();
   private final AtomicInteger unanswered = new AtomicInteger();
   private volatile boolean wrote;
-  private final long sentAt = System.nanoTime();
   private volatile @Nullable Throwable firstFailure;
 
-  RoundTrip(Lane lane, StatefulRedisConnection<byte[], byte[]> connection, String testTime) {
+  RoundTrip(
+      Lane lane,
+      StatefulRedisConnection<byte[], byte[]> connection,
+      @Nullable Redirects redirects,
+      String testTime) {
     this.lane = lane;
     this.connection = connection;
+    this.redirects = redirects;
     this.testTime = testTime;
   }
 
   void send(List<Operation> batch) {
+    Map<Object, ScriptCall> calls = new LinkedHashMap<>();
     for (Operation operation : batch) {
-      calls.computeIfAbsent(operation.plan().script, ScriptCall::new).add(operation);
+      Script script = operation.plan().script;
+      calls
+          .computeIfAbsent(
+              redirects == null ? script : operation.key(), group -> new ScriptCall(script))
+          .add(operation);
     }
     unanswered.set(calls.size());
-    List<AsyncCommand<byte[], byte[], byte[]>> commands = new ArrayList<>(calls.size());
-    for (ScriptCall call : calls.values()) {
-      commands.add(command(call, false));
+    dispatch(calls.values(), false);
+  }
+
+  private void dispatch(Iterable<ScriptCall> calls, boolean withSource) {
+    List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>();
+    for (ScriptCall call : calls) {
+      if (call.isAsking()) {
+        commands.add(
+            new AsyncCommand<>(
+                new Command<>(CommandType.ASKING, new StatusOutput<>(ByteArrayCodec.INSTANCE))));
+      }
+      AsyncCommand<byte[], byte[], byte[]> command = call.command(withSource, testTime);
+      command.onComplete(
+          (reply, failure) -> {
+            if (failure == null) {
+              answered(call, reply);
+            } else if (failure instanceof RedisNoScriptException && !withSource) {
+              dispatch(List.of(call), true);
+            } else {
+              failed(call, failure);
+            }
+          });
+      commands.add(command);
     }
     connection.dispatch(commands);
   }
 
-  private AsyncCommand<byte[], byte[], byte[]> command(ScriptCall call, boolean withSource) {
-    AsyncCommand<byte[], byte[], byte[]> command = call.command(withSource, testTime);
-    command.onComplete(
-        (reply, failure) -> {
-          if (failure instanceof RedisNoScriptException && !withSource) {
-            // Nothing ran, so this does not send a decision twice.
-            connection.dispatch(command(call, true));
-          } else {
-            answered(call, reply, failure);
-          }
-        });
-    return command;
-  }
-
-  private void answered(ScriptCall call, byte[] reply, @Nullable Throwable failure) {
-    if (failure == null && ScriptCall.wrote(reply)) {
+  private void answered(ScriptCall call, byte[] reply) {
+    if (ScriptCall.wrote(reply)) {
       wrote = true;
-    } else if (failure != null && firstFailure == null) {
-      firstFailure = failure;
     }
     // The next batch leaves first, so that Redis works while these callers are woken.
+    countDown();
+    call.complete(reply);
+  }
+
+  private void failed(ScriptCall call, Throwable failure) {
+    String error = failure instanceof RedisCommandExecutionException ? failure.getMessage() : null;
+    List<Operation> lost = call.operations();
+    if (redirects != null && error != null && error.matches("(MOVED|ASK) \\d+ \\S*:\\d+")) {
+      lost.removeIf(operation -> redirects.follow(operation, error));
+    }
+    if (!lost.isEmpty() && firstFailure == null) {
+      firstFailure = failure;
+    }
+    countDown();
+    lost.forEach(operation -> operation.outcome().completeExceptionally(lane.describe(failure)));
+  }
+
+  private void countDown() {
     if (unanswered.decrementAndGet() == 0) {
       lane.returned(connection, sentAt, firstFailure, wrote);
-    }
-    if (failure == null) {
-      call.complete(reply);
-    } else {
-      call.fail(lane.describe(failure));
     }
   }
 }

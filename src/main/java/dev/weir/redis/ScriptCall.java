@@ -29,6 +29,7 @@ final class ScriptCall {
   private final Script script;
   private final Map<String, List<Operation>> byKey = new LinkedHashMap<>();
   private int size;
+  private boolean asking;
 
   ScriptCall(Script script) {
     this.script = script;
@@ -37,6 +38,7 @@ final class ScriptCall {
   void add(Operation operation) {
     byKey.computeIfAbsent(operation.key(), key -> new ArrayList<>(1)).add(operation);
     size++;
+    asking |= operation.asking();
   }
 
   /**
@@ -89,10 +91,16 @@ final class ScriptCall {
     }
   }
 
-  void fail(Throwable failure) {
-    for (List<Operation> operations : byKey.values()) {
-      operations.forEach(operation -> operation.outcome().completeExceptionally(failure));
-    }
+  /** The operations, in a list of the caller's own. */
+  List<Operation> operations() {
+    List<Operation> all = new ArrayList<>(size);
+    byKey.values().forEach(all::addAll);
+    return all;
+  }
+
+  /** Whether the key is moving to this Cluster node, which serves it only if asked to. */
+  boolean isAsking() {
+    return asking;
   }
 
   private static Outcome read(Operation operation, long time, ByteBuffer results) {

@@ -3,6 +3,7 @@ package dev.weir.redis;
 import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
+import java.util.List;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
@@ -25,12 +26,16 @@ public final class SpringDataRedis {
               .map(ClientOptions::getSslOptions)
               .orElseGet(SslOptions::create);
       return new RedisStore.Builder(
-          uri(lettuce.getStandaloneConfiguration(), lettuce.isUseSsl()), ssl);
+          new Servers(
+              List.of(uri(lettuce.getStandaloneConfiguration(), lettuce.isUseSsl())), false, ssl));
     }
     if (factory instanceof JedisConnectionFactory jedis
         && jedis.getStandaloneConfiguration() != null) {
       return new RedisStore.Builder(
-          uri(jedis.getStandaloneConfiguration(), jedis.isUseSsl()), SslOptions.create());
+          new Servers(
+              List.of(uri(jedis.getStandaloneConfiguration(), jedis.isUseSsl())),
+              false,
+              SslOptions.create()));
     }
     throw new IllegalArgumentException(
         "the settings of a %s cannot be read. Define a Store bean with RedisStore.at(uri)."

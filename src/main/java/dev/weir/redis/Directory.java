@@ -1,0 +1,130 @@
+package dev.weir.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.NestedMultiOutput;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks a Sentinel or a Cluster node which primary serves which slots. With Sentinel there is one
+ * slot. It stays with an informant that answers, and takes one question at a time.
+ */
+final class Directory {
+  record Shard(int firstSlot, int lastSlot, Address primary) {}
+
+  private final Servers servers;
+  private final Connector connector;
+  private final List<RedisURI> configured;
+  private volatile List<RedisURI> informants;
+  private volatile int turn;
+  private volatile @Nullable CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connection;
+
+  Directory(Servers servers, Connector connector) {
+    this.servers = servers;
+    this.connector = connector;
+    this.configured = servers.cluster() ? servers.uris() : servers.first().getSentinels();
+    this.informants = configured;
+  }
+
+  /** Tries each informant in turn, and fails as the last one did. */
+  CompletableFuture<List<Shard>> lookUp() {
+    return lookUp(informants.size());
+  }
+
+  /** Turns to the next informant, in case this one is cut off from the rest. */
+  void moveOn() {
+    var previous = connection;
+    connection = null;
+    turn = (turn + 1) % informants.size();
+    if (previous != null) {
+      var unused = previous.thenAccept(Link::close);
+    }
+  }
+
+  private CompletableFuture<List<Shard>> lookUp(int triesLeft) {
+    RedisURI informant = informants.get(turn % informants.size());
+    var open = connection;
+    boolean fresh = open == null;
+    if (open == null) {
+      open = connector.connect(informant);
+      connection = open;
+    }
+    return open.thenCompose(this::ask)
+        .thenApply(reply -> servers.cluster() ? shards(reply, informant.getHost()) : primary(reply))
+        .exceptionallyCompose(
+            failure -> {
+              moveOn();
+              // An old connection may only have timed out, so it does not use up a try.
+              int left = fresh ? triesLeft - 1 : triesLeft;
+              return left > 0 ? lookUp(left) : CompletableFuture.failedFuture(failure);
+            });
+  }
+
+  private CompletableFuture<List<Object>> ask(StatefulRedisConnection<byte[], byte[]> informant) {
+    CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    if (servers.cluster()) {
+      args.add("SLOTS");
+    } else {
+      args.add("GET-MASTER-ADDR-BY-NAME").add(servers.first().getSentinelMasterId());
+    }
+    return informant
+        .async()
+        .dispatch(
+            servers.cluster() ? CommandType.CLUSTER : CommandType.SENTINEL,
+            new NestedMultiOutput<>(ByteArrayCodec.INSTANCE),
+            args)
+        .toCompletableFuture();
+  }
+
+  private static List<Shard> primary(List<Object> reply) {
+    if (reply.size() != 2) {
+      throw new RedisException("Sentinel knows no primary of that name");
+    }
+    Address primary = new Address(text(reply.get(0)), Integer.parseInt(text(reply.get(1))));
+    return List.of(new Shard(0, 0, primary));
+  }
+
+  /** Each range is its first slot, its last, its primary, and then its replicas. */
+  private List<Shard> shards(List<Object> reply, String askedHost) {
+    List<Shard> shards = new ArrayList<>();
+    Set<Address> nodes = new LinkedHashSet<>();
+    for (Object element : reply) {
+      List<?> range = (List<?>) element;
+      shards.add(
+          new Shard(number(range.get(0)), number(range.get(1)), node(range.get(2), askedHost)));
+      range.subList(2, range.size()).forEach(node -> nodes.add(node(node, askedHost)));
+    }
+    if (shards.isEmpty()) {
+      throw new RedisException("the Cluster serves no slots");
+    }
+    // The seeds stay, since every address may change while their names still resolve.
+    List<RedisURI> known = new ArrayList<>(configured);
+    nodes.forEach(node -> known.add(servers.uriOf(node)));
+    informants = known;
+    return shards;
+  }
+
+  private static Address node(Object element, String askedHost) {
+    List<?> node = (List<?>) element;
+    return Address.of(text(node.get(0)), number(node.get(1)), askedHost);
+  }
+
+  private static int number(Object element) {
+    return ((Number) element).intValue();
+  }
+
+  private static String text(@Nullable Object element) {
+    return element == null ? "" : new String((byte[]) element, UTF_8);
+  }
+}

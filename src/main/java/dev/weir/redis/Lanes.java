@@ -1,0 +1,28 @@
+package dev.weir.redis;
+
+import dev.weir.failover.Breaker;
+import io.lettuce.core.RedisURI;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Opens lanes that share a store's settings. */
+record Lanes(
+    Connector connector,
+    int breakerThreshold,
+    Duration breakerReattempt,
+    Supplier<String> testTime) {
+
+  /**
+   * A lane to this server.
+   *
+   * @param redirects null unless the server is a Cluster's
+   */
+  Lane open(RedisURI uri, RoundTrip.@Nullable Redirects redirects) {
+    return new Lane(new Link(connector, uri), breaker(Link.nameOf(uri)), redirects, testTime);
+  }
+
+  Breaker breaker(String server) {
+    return new Breaker(server, breakerThreshold, breakerReattempt);
+  }
+}

@@ -1,0 +1,174 @@
+package dev.weir.redis;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.weir.StoreUnavailableException;
+import dev.weir.failover.Breaker;
+import dev.weir.redis.Directory.Shard;
+import io.lettuce.core.cluster.SlotHash;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Primaries that are discovered: a Cluster's shards, or the one that Sentinel names.
+ *
+ * <p>Each address has its own lane, and so its own queue and breaker. A failed shard therefore
+ * delays no other, and a promoted replica starts with a closed breaker, so it serves as soon as it
+ * is known. Lettuce's cluster client has one queue for all and sends commands again by itself.
+ *
+ * <p>Sentinel is asked twice a second, since a primary that it has replaced can go on taking
+ * writes. A Cluster redirects instead, so it is asked that often only while something is amiss.
+ */
+final class Shards implements Topology {
+  private static final long TICK_MILLIS = 500;
+  private static final int TICKS_BETWEEN_CALM_LOOKUPS = 60;
+  private static final int MAX_REDIRECTS = 5;
+
+  private final Servers servers;
+  private final Connector connector;
+  private final Lanes factory;
+  private final Directory directory;
+  private final String name;
+  private final Breaker lookUps;
+  private final Map<Address, Lane> lanes = new ConcurrentHashMap<>();
+  private final AtomicReferenceArray<@Nullable Lane> bySlot;
+  private final CompletableFuture<?> searched;
+  private volatile boolean outdated;
+  private volatile boolean closed;
+
+  Shards(Servers servers, Connector connector, Lanes factory) {
+    this.servers = servers;
+    this.connector = connector;
+    this.factory = factory;
+    this.directory = new Directory(servers, connector);
+    this.name =
+        servers.cluster()
+            ? "Redis Cluster"
+            : "Redis Sentinel, asked for " + servers.first().getSentinelMasterId() + ",";
+    this.lookUps = factory.breaker(name);
+    this.bySlot = new AtomicReferenceArray<>(servers.cluster() ? SlotHash.SLOT_COUNT : 1);
+    this.searched = lookUp();
+  }
+
+  @Override
+  public CompletableFuture<?> searched() {
+    return searched;
+  }
+
+  @Override
+  public void submit(Operation operation) {
+    Lane lane = bySlot.get(servers.cluster() ? SlotHash.getSlot(operation.key()) : 0);
+    if (lane != null) {
+      lane.submit(operation);
+    } else {
+      outdated = true;
+      var failure = new StoreUnavailableException(name + " names no server for a key.", null);
+      lookUps.lagging(failure);
+      operation.outcome().completeExceptionally(failure);
+    }
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    lanes.values().forEach(Lane::close);
+  }
+
+  /** Follows a {@code MOVED} or {@code ASK}, which a node sends in place of running the script. */
+  private boolean redirect(Operation operation, String error, String askedHost) {
+    if (operation.redirects() == MAX_REDIRECTS || closed) {
+      return false;
+    }
+    String[] words = error.split(" ", 3);
+    int colon = words[2].lastIndexOf(':');
+    int port = Integer.parseInt(words[2].substring(colon + 1));
+    Lane target = laneOf(Address.of(words[2].substring(0, colon), port, askedHost));
+    boolean moved = words[0].equals("MOVED");
+    if (moved) {
+      bySlot.set(Integer.parseInt(words[1]), target);
+      outdated = true;
+    }
+    target.submit(operation.redirected(!moved));
+    return true;
+  }
+
+  private Lane laneOf(Address address) {
+    return lanes.computeIfAbsent(
+        address,
+        unused ->
+            factory.open(
+                servers.uriOf(address),
+                servers.cluster()
+                    ? (operation, error) -> redirect(operation, error, address.host())
+                    : null));
+  }
+
+  private CompletableFuture<?> lookUp() {
+    outdated = false;
+    return directory
+        .lookUp()
+        .thenAccept(this::adopt)
+        .handle(
+            (unused, failure) -> {
+              // With primaries already known, decisions go on as before.
+              if (failure != null && lanes.isEmpty() && !closed) {
+                lookUps.lagging(Link.describe(name, failure));
+              }
+              outdated |= failure != null;
+              tickLater(1);
+              return true;
+            });
+  }
+
+  private void tickLater(int ticks) {
+    if (!closed) {
+      connector.schedule(() -> tick(ticks), TICK_MILLIS, MILLISECONDS);
+    }
+  }
+
+  private void tick(int ticks) {
+    boolean failing = lanes.values().stream().anyMatch(Lane::isFailing);
+    if (failing) {
+      directory.moveOn();
+    }
+    if (failing || outdated || !servers.cluster() || ticks == TICKS_BETWEEN_CALM_LOOKUPS) {
+      var unused = lookUp();
+    } else {
+      tickLater(ticks + 1);
+    }
+  }
+
+  private void adopt(List<Shard> shards) {
+    Set<Lane> serving = new HashSet<>();
+    int slots = 0;
+    for (Shard shard : shards) {
+      Lane lane = laneOf(shard.primary());
+      for (int slot = shard.firstSlot(); slot <= shard.lastSlot(); slot++, slots++) {
+        bySlot.set(slot, lane);
+      }
+    }
+    // A slot that the answer leaves out keeps its lane.
+    for (int slot = 0; slot < bySlot.length(); slot++) {
+      Lane lane = bySlot.get(slot);
+      if (lane != null) {
+        serving.add(lane);
+      }
+    }
+    lanes.forEach(
+        (address, lane) -> {
+          if (!serving.contains(lane) && lanes.remove(address, lane)) {
+            // It may still have decisions under way.
+            connector.schedule(lane::retire, connector.timeout().toMillis(), MILLISECONDS);
+          }
+        });
+    if (slots == bySlot.length()) {
+      lookUps.recovered("has recovered");
+    }
+  }
+}
