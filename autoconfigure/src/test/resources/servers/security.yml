@@ -8,5 +8,6 @@ weir:
     addresses: { paths: /api/**, limits: 6/m }
     users: { paths: /api/**, limits: 2/m, key: principal }
     probes: { paths: "/actuator/**, /healthz/**", limits: 1/m }
+    guesses: { paths: /healthz, limits: 2/m, count: 401 }
     partners: { paths: /partner/**, limits: 2/m, key: principal }
     bad-tokens: { paths: /partner/**, limits: 3/m, count: 401 }

@@ -61,6 +61,12 @@ public final class Routes {
     for (String spelling : PathSpellings.of(path)) {
       if (!PathMatch.anyExcludes(exempt, spelling, finalSlash)) {
         collect(request.method(), spelling, finalSlash, found);
+      } else if (request.header("Authorization") != null) {
+        // Spring Security checks credentials here too, which would be a place to guess for free.
+        List<Entry> matching = new ArrayList<>();
+        collect(request.method(), spelling, finalSlash, matching);
+        matching.removeIf(entry -> !entry.route().rule().countsOnlyFailedLogins());
+        found.addAll(matching);
       }
     }
     if (found.size() <= 1) {

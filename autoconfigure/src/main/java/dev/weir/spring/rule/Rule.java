@@ -52,6 +52,10 @@ public record Rule(
     return new Claim(this, client.key(), client.tier(), cost.evaluate(arguments));
   }
 
+  boolean countsOnlyFailedLogins() {
+    return counted != null && counted.test(401) && !counted.test(200);
+  }
+
   private int breadth() {
     if (key.isOnly(KeyKind.IP)) {
       return 0;

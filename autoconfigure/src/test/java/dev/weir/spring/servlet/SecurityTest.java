@@ -115,6 +115,14 @@ class SecurityTest {
   }
 
   @Test
+  void healthIsNoPlaceToGuessPasswords() {
+    assertThat(server.repeat(3, "GET /app/healthz", basic("ann", "right"))).containsOnly(200);
+    assertThat(server.repeat(3, "GET /app/healthz", basic("ann", "wrong")))
+        .containsExactly(401, 401, 429);
+    assertThat(server.repeat(1, "GET /app/healthz")).containsOnly(200);
+  }
+
+  @Test
   void healthIsNeverLimited() {
     assertThat(server.repeat(2, "GET /app/actuator")).containsExactly(200, 429);
     assertThat(server.repeat(3, "GET /app/actuator/health")).containsOnly(200);
