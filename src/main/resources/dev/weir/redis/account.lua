@@ -2,12 +2,16 @@
 -- a storage file and an algorithm file, and calls what they define.
 --
 -- A record is the counts, each led by the algorithm's TAG, and then the block if there is one.
+-- docs/stored-format.md has the bytes.
 --
 -- Calls and allocations cost more here than the arithmetic, and so does each function's
 -- definition, which Redis runs again for every batch. Hence few functions, and one account table
 -- that is reused for key after key. Nothing is written before save_account.
 
-local BLOCK_SIZE, DAY = 7, 86400000
+local BLOCK_SIZE, DAY = 10, 86400000
+
+-- No limit bounds a block, so its end carries a checksum: junk must not pass for a long one.
+local CHECK_FACTOR, CHECK_PRIME = 31, 16777213
 
 local function new_account(now, extra_ttl)
   return {
@@ -23,9 +27,12 @@ local function open_account(account, key, record)
     local length = #record
     local tail = length % COUNT_SIZE
     if tail == BLOCK_SIZE then
-      local tag
-      tag, blocked_until = struct.unpack('<BI6', record, length - BLOCK_SIZE + 1)
-      if tag ~= 0xB0 or blocked_until > now + 367 * DAY then error('damaged') end
+      local tag, check
+      tag, blocked_until, check = struct.unpack('<BI6I3', record, length - BLOCK_SIZE + 1)
+      if tag ~= 0xB0 or check ~= blocked_until * CHECK_FACTOR % CHECK_PRIME
+        or blocked_until > now + 367 * DAY then
+        error('damaged')
+      end
     elseif tail > 0 or length == 0 then
       error('damaged')
     end
@@ -34,8 +41,15 @@ local function open_account(account, key, record)
       local count = account[size] or {}
       account[size] = count
       local tag, written_at = decode(count, record, at, key, now)
-      if tag ~= TAG or written_at > now + DAY or count.expires > now + 36600 * DAY then
-        error('damaged')
+      if tag ~= TAG or count.expires > now + 36600 * DAY then error('damaged') end
+      -- A count from the future is junk, unless the clock has stepped back. Then the key's own
+      -- expiry has moved away too.
+      if written_at > now then
+        local ttl = redis.call('PTTL', key)
+        if written_at > now + DAY or written_at + count.period > count.expires
+          or ttl < 0 or count.expires > now + ttl + 1000 then
+          error('damaged')
+        end
       end
     end
   end
@@ -90,15 +104,17 @@ local function decide(account, plan, cost, taking)
 end
 
 local function save_account(account)
-  local now, record, expires = account.now, false, account.blocked_until
+  local now, record, blocked_until = account.now, false, account.blocked_until
+  local expires = blocked_until
   for i = 1, account.size do
     local count = account[i]
     local bytes = encode(count) -- Also for an expired count, which may have pages to delete.
     if count.expires > now then record = record and record .. bytes or bytes end
     if count.expires > expires then expires = count.expires end
   end
-  if account.blocked_until > now then
-    record = (record or '') .. struct.pack('<BI6', 0xB0, account.blocked_until)
+  if blocked_until > now then
+    local check = blocked_until * CHECK_FACTOR % CHECK_PRIME
+    record = (record or '') .. struct.pack('<BI6I3', 0xB0, blocked_until, check)
   end
   if not record then return redis.call('DEL', account.key) end
   -- Formatted here because some versions of Redis would write a round number with an exponent.

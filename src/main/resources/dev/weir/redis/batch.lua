@@ -67,6 +67,9 @@ for k = 1, #keys do
   if account.changed then
     save_account(account)
     written = written + 1
+  elseif redis.call('PTTL', keys[k]) == -1 then
+    -- Its expiry was stripped, and a client who is only refused would never write a new one.
+    save_account(account)
   end
 end
 reply[1] = struct.pack('<dd', account.now, written)

@@ -64,10 +64,11 @@ local function take(log, _, cost, _, now)
   log.total = log.total + cost
 end
 
-local function give_back(log, cost, taken_at)
+local function give_back(log, cost, taken_at, _, now)
   local index = first_at_least(log, TIME, taken_at)
   if index == log.size or entry(log, index, TIME) ~= taken_at then return end
   local taken = total_before(log, index + 1) - total_before(log, index)
+  assert(taken > 0 and taken <= used(log))
   local given = math.min(cost, taken)
   local times, totals = {}, {}
   for later = 1, log.size - index - 1 do
@@ -78,5 +79,7 @@ local function give_back(log, cost, taken_at)
   log.size = given == taken and index or index + 1
   for later = 1, #times do append(log, times[later], totals[later]) end
   log.total = log.total - given
-  log.expires = log.size > log.first and entry(log, log.size - 1, TIME) + log.period or 0
+  local expires = log.size > log.first and entry(log, log.size - 1, TIME) + log.period or 0
+  assert(expires == 0 or expires > now and expires <= log.expires)
+  log.expires = expires
 end

@@ -47,9 +47,9 @@ local function take(count, in_use, cost, limit, now)
   if in_use == 0 or now > count.at then count.at = now end
   count.owed, count.progress = in_use + cost, count.progress_now
   -- Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
-  count.expires = now + count.period
-  if count.owed > limit.amount or count.at > now then
-    count.expires = now + math.max(count.period, wait_for(count, count.owed, limit, now))
+  count.expires = count.at + count.period
+  if count.owed > limit.amount then
+    count.expires = math.max(count.expires, now + wait_for(count, count.owed, limit, now))
   end
 end
 

@@ -1,0 +1,38 @@
+package dev.weir.redis;
+
+import dev.weir.redis.Operation.Outcome;
+import dev.weir.testing.RedisServer;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.api.StatefulRedisConnection;
+import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.codec.ByteArrayCodec;
+import java.time.InstantSource;
+import java.util.List;
+
+/** A test's own way into Redis, for stored bytes and for batches of an exact make-up. */
+final class RawRedis implements AutoCloseable {
+  final RedisCommands<byte[], byte[]> commands;
+  private final RedisClient client;
+  private final StatefulRedisConnection<byte[], byte[]> connection;
+
+  RawRedis(RedisServer server) {
+    this.client = RedisClient.create(server.uri());
+    this.connection = client.connect(ByteArrayCodec.INSTANCE);
+    this.commands = connection.sync();
+  }
+
+  /** Runs the operations in one script call, and throws if the script fails. */
+  List<Outcome> batch(InstantSource clock, Operation... operations) {
+    ScriptCall call = new ScriptCall(operations[0].plan().script);
+    List.of(operations).forEach(call::add);
+    var command = call.command(true, Long.toString(clock.millis()));
+    connection.dispatch(command);
+    call.complete(command.join());
+    return List.of(operations).stream().map(operation -> operation.outcome().join()).toList();
+  }
+
+  @Override
+  public void close() {
+    client.shutdown();
+  }
+}
