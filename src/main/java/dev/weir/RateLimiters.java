@@ -77,9 +77,10 @@ public final class RateLimiters implements AutoCloseable {
         .toList();
   }
 
-  /** Closes the store. */
+  /** Closes the store. Callers that wait for permits get their answer now. */
   @Override
   public void close() {
+    waitingRoom.close();
     store.close();
   }
 }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -29,8 +30,8 @@ final class WaitingRoom {
       return System.nanoTime();
     }
 
-    default void sleep(long nanos) throws InterruptedException {
-      NANOSECONDS.sleep(nanos);
+    default void sleep(long nanos, CountDownLatch cutShort) throws InterruptedException {
+      var unused = cutShort.await(nanos, NANOSECONDS);
     }
 
     default CompletableFuture<Boolean> after(long nanos) {
@@ -48,6 +49,7 @@ final class WaitingRoom {
   /** A line is read and changed only inside the map's compute methods. */
   private final Map<Object, Set<Waiter>> lines = new ConcurrentHashMap<>();
 
+  private final CountDownLatch closed = new CountDownLatch(1);
   private final Timer timer;
 
   WaitingRoom() {
@@ -68,7 +70,8 @@ final class WaitingRoom {
       Decision decision = attempt.get();
       while (waiter.staysAfter(decision)) {
         long nanos = nanosUntilRetry(decision);
-        if (!awaitQuietly(waiter.inLine ? () -> timer.sleep(nanos) : () -> waiter.join().get())) {
+        Pause pause = waiter.inLine ? () -> timer.sleep(nanos, closed) : () -> waiter.join().get();
+        if (!awaitQuietly(pause)) {
           break;
         }
         decision = attempt.get();
@@ -116,7 +119,7 @@ final class WaitingRoom {
             CompletableFuture<Boolean> pause =
                 waiter.inLine ? timer.after(nanosUntilRetry(decision)) : waiter.join();
             CompletionStage<Decision> next =
-                CompletableFuture.anyOf(pause, result)
+                CompletableFuture.anyOf(pause, result, waiter.dismissal)
                     .thenComposeAsync(woken -> result.isDone() ? answer : attempt.get(), CALLBACKS);
             follow(next, waiter, attempt, result);
             return;
@@ -130,6 +133,19 @@ final class WaitingRoom {
         });
   }
 
+  /** Wakes each line's head. From now on every waiter asks once more, and leaves. */
+  void close() {
+    closed.countDown();
+    for (Object lineName : lines.keySet()) {
+      lines.computeIfPresent(
+          lineName,
+          (name, line) -> {
+            line.forEach(waiter -> waiter.dismissal.complete(true));
+            return line;
+          });
+    }
+  }
+
   private static long nanosUntilRetry(Decision refusal) {
     return NANOSECONDS.convert(refusal.retryAfter().orElseThrow());
   }
@@ -137,6 +153,7 @@ final class WaitingRoom {
   /** One caller's wait. It joins the line that it finds, or starts one at its first refusal. */
   private final class Waiter {
     private final CompletableFuture<Boolean> turn = new CompletableFuture<>();
+    private final CompletableFuture<Boolean> dismissal = new CompletableFuture<>();
     private final Object lineName;
     private final long deadline;
     private boolean inLine;
@@ -160,7 +177,9 @@ final class WaitingRoom {
     }
 
     boolean staysAfter(Decision decision) {
-      if (decision.retryAfter().isEmpty() || nanosUntilRetry(decision) > nanosLeft()) {
+      if (closed.getCount() == 0
+          || decision.retryAfter().isEmpty()
+          || nanosUntilRetry(decision) > nanosLeft()) {
         return false;
       }
       wakesAt = timer.nanoTime() + nanosUntilRetry(decision);

@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -25,7 +26,7 @@ class WaitingTest {
         }
 
         @Override
-        public void sleep(long nanos) {
+        public void sleep(long nanos, CountDownLatch cutShort) {
           clock.advance(Duration.ofNanos(nanos));
         }
 
@@ -34,7 +35,7 @@ class WaitingTest {
           CompletableFuture<Boolean> alarm = new CompletableFuture<>();
           alarms.add(
               () -> {
-                sleep(nanos);
+                clock.advance(Duration.ofNanos(nanos));
                 alarm.complete(true);
               });
           return alarm;

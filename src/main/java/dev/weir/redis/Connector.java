@@ -67,8 +67,9 @@ final class Connector {
     var unused = resources.eventExecutorGroup().schedule(task, delay, unit);
   }
 
+  /** Runs to its end on an interrupted thread too, as at many a shutdown. */
   void close() {
-    client.shutdown(0, 2, SECONDS);
+    client.shutdownAsync(0, 2, SECONDS).completeOnTimeout(null, 2, SECONDS).join();
     resources.shutdown(0, 2, SECONDS).awaitUninterruptibly(2, SECONDS);
     ioThread.shutdown(0, 2, SECONDS).awaitUninterruptibly(2, SECONDS);
   }

@@ -194,7 +194,9 @@ final class Lane implements Topology {
   }
 
   private void connectFailed(StoreUnavailableException failure) {
-    breaker.failed(failure);
+    if (!closed) {
+      breaker.failed(failure);
+    }
     failQueued(failure);
   }
 

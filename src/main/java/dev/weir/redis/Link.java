@@ -3,6 +3,7 @@ package dev.weir.redis;
 import dev.weir.StoreUnavailableException;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
+import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -112,9 +113,19 @@ final class Link {
     while (root.getCause() != null) {
       root = root.getCause();
     }
-    String cause = root instanceof TimeoutException ? "no answer in time" : root.getMessage();
-    return new StoreUnavailableException(
-        "%s failed (%s).".formatted(name, cause == null ? root : cause), failure);
+    return new StoreUnavailableException("%s failed (%s).".formatted(name, causeOf(root)), failure);
+  }
+
+  private static String causeOf(Throwable root) {
+    if (root instanceof TimeoutException) {
+      return "no answer in time";
+    }
+    if (root instanceof ClosedChannelException) {
+      return "the connection was closed";
+    }
+    String message = root.getMessage();
+    // Redis echoes the arguments of a command that it does not know, and AUTH's are a password.
+    return message == null ? root.toString() : message.replaceFirst("(?s), with args begin.*", "");
   }
 
   @SuppressWarnings("ReferenceEquality")

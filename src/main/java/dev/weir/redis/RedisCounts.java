@@ -12,30 +12,25 @@ import dev.weir.redis.Operation.Outcome;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeoutException;
 
 /** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
 final class RedisCounts implements Store.Counts {
-  /**
-   * Runs what callers chain to an async decision, which must not hold up the I/O thread. It may
-   * grow well past the cores, so that a few callbacks that block do not hold up the rest.
-   */
-  private static final Executor CALLBACKS =
-      new ForkJoinPool(Math.max(64, Runtime.getRuntime().availableProcessors()));
-
   /** A healthy Redis answers well within this, so an interrupt is no way around the limit. */
   private static final long INTERRUPT_GRACE_NANOS = MILLISECONDS.toNanos(100);
 
   private final Plan plan;
   private final KeyLayout layout;
   private final Topology redis;
+  private final Executor callbacks;
   private final long timeoutNanos;
 
-  RedisCounts(Policy policy, String keyPrefix, Topology redis, long timeoutNanos) {
+  RedisCounts(
+      Policy policy, String keyPrefix, Topology redis, Executor callbacks, long timeoutNanos) {
     this.plan = new Plan(policy);
     this.layout = new KeyLayout(keyPrefix, policy);
     this.redis = redis;
+    this.callbacks = callbacks;
     this.timeoutNanos = timeoutNanos;
   }
 
@@ -48,6 +43,8 @@ final class RedisCounts implements Store.Counts {
   @Override
   public CompletionStage<Decision> acquireAsync(String key, long cost) {
     Operation operation = submit(Kind.ACQUIRE, layout.keyOf(key), cost, 0);
+    // A call that was turned away is answered on its own thread, or a flood would queue up here.
+    Executor executor = operation.outcome().isDone() ? Runnable::run : callbacks;
     return operation
         .outcome()
         .orTimeout(timeoutNanos, NANOSECONDS)
@@ -58,7 +55,7 @@ final class RedisCounts implements Store.Counts {
               }
               return refundable(operation.key(), cost, outcome);
             },
-            CALLBACKS);
+            executor);
   }
 
   @Override

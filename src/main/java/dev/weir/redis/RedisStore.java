@@ -25,6 +25,7 @@ import java.util.stream.Stream;
  * }</pre>
  */
 public final class RedisStore implements Store {
+  private final Callbacks callbacks = new Callbacks();
   private final Connector connector;
   private final Topology topology;
   private final String keyPrefix;
@@ -64,13 +65,14 @@ public final class RedisStore implements Store {
 
   @Override
   public Counts counts(Policy policy) {
-    return new RedisCounts(policy, keyPrefix, topology, connector.timeout().toNanos());
+    return new RedisCounts(policy, keyPrefix, topology, callbacks, connector.timeout().toNanos());
   }
 
   @Override
   public void close() {
     topology.close();
     connector.close();
+    callbacks.close();
   }
 
   private static RedisURI parse(String uri) {
@@ -88,7 +90,8 @@ public final class RedisStore implements Store {
   private void warmUp(long patienceNanos) {
     topology.searched().copy().completeOnTimeout(null, patienceNanos, TimeUnit.NANOSECONDS).join();
     try {
-      new RedisCounts(Policy.of("warm-up", "1/s"), keyPrefix, topology, patienceNanos).peek("");
+      new RedisCounts(Policy.of("warm-up", "1/s"), keyPrefix, topology, callbacks, patienceNanos)
+          .peek("");
     } catch (StoreUnavailableException e) {
       // The breaker has logged it, and the application must start without Redis.
     }

@@ -76,7 +76,8 @@ public final class RedisCluster implements AutoCloseable {
       Eventually.holds(
           "the Cluster has formed",
           () ->
-              node.cli("CLUSTER", "INFO").contains("cluster_state:ok")
+              node.cli("CLUSTER", "INFO")
+                      .matches("(?s).*cluster_state:ok.*cluster_slots_ok:16384.*")
                   && node.cli("CLUSTER", "NODES").lines().filter(l -> l.contains("slave")).count()
                       == 3L * replicasEach
                   && !node.cli("INFO", "replication").contains("master_link_status:down"));

@@ -1,0 +1,123 @@
+package dev.weir.redis;
+
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.Algorithm;
+import dev.weir.Decision;
+import dev.weir.Policy;
+import dev.weir.RateLimiters;
+import dev.weir.testing.RedisCluster;
+import dev.weir.testing.RedisProcess;
+import dev.weir.testing.RedisSentinels;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.SslOptions;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.module.ModuleDescriptor.Version;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Runs the manual's {@code ACL SETUSER} lines as they are written. */
+class DocumentedUserTest {
+  private static final List<String> RULES = rulesInTheManual();
+  private static final String SERVER = RULES.get(0);
+  private static final String CLUSTER = RULES.get(1);
+  private static final String SENTINEL = RULES.get(2);
+
+  private static List<String> rulesInTheManual() {
+    try {
+      return Files.readAllLines(Path.of("..", "docs", "redis.md")).stream()
+          .filter(line -> line.startsWith("ACL SETUSER"))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Test
+  void theUserMayDoAllThatTheStoreDoes() {
+    try (var redis = RedisProcess.start()) {
+      apply(SERVER, redis);
+      useEveryFeature(RedisStore.at(asWeir(redis.uri()) + "/3"));
+      assertThat(redis.cli("INFO", "keyspace")).contains("db3").doesNotContain("db0");
+    }
+  }
+
+  @Test
+  void onAClusterToo() {
+    try (var cluster = RedisCluster.start(0)) {
+      for (RedisProcess node : cluster.nodes()) {
+        apply(SERVER, node);
+        apply(CLUSTER, node);
+      }
+      useEveryFeature(RedisStore.atCluster(asWeir(cluster.uris()[0])));
+    }
+  }
+
+  @Test
+  void andThroughSentinel() {
+    try (var redis = RedisSentinels.start()) {
+      apply(SERVER, redis.primary());
+      apply(SENTINEL, redis.sentinel());
+      RedisURI uri = RedisURI.create(asWeir(redis.uri()));
+      uri.getSentinels().forEach(sentinel -> sentinel.setAuthentication("weir", "PASSWORD"));
+      useEveryFeature(
+          new RedisStore.Builder(new Servers(List.of(uri), false, SslOptions.create())));
+    }
+  }
+
+  @Test
+  void theUserMayRunEveryCommandInTheScripts() {
+    List<String> commands =
+        Stream.of(Script.values())
+            .flatMap(script -> Pattern.compile("call\\('(\\w+)").matcher(script.source).results())
+            .map(call -> "+" + call.group(1).toLowerCase(Locale.ROOT))
+            .toList();
+    assertThat(commands).isNotEmpty().isSubsetOf(SERVER.split(" "));
+  }
+
+  @Test
+  void redisDatesNoneOfTheCommandsAfterSixPointTwo() {
+    try (var redis = RedisProcess.start()) {
+      Stream<String> commands =
+          Stream.of((SERVER + " " + CLUSTER).split(" ")).filter(rule -> rule.startsWith("+"));
+      assertThat(commands)
+          .isNotEmpty()
+          .allSatisfy(
+              command -> {
+                var docs = redis.cli("COMMAND", "DOCS", command.substring(1)).lines().toList();
+                assertThat(Version.parse(docs.get(docs.indexOf("since") + 1)))
+                    .isLessThanOrEqualTo(Version.parse("6.2.0"));
+              });
+    }
+  }
+
+  private static void apply(String rule, RedisProcess server) {
+    assertThat(server.cli(rule.split(" "))).isEqualTo("OK");
+  }
+
+  private static String asWeir(String uri) {
+    return uri.replace("//", "//weir:PASSWORD@");
+  }
+
+  private static void useEveryFeature(RedisStore.Builder store) {
+    try (var limiters = RateLimiters.using(store.timeout(ofSeconds(10)).build())) {
+      for (Algorithm algorithm : Algorithm.values()) {
+        var api = limiters.define(Policy.of("api", "3/366d").withAlgorithm(algorithm));
+        api.tryAcquire("k").refund();
+        assertThat(api.tryAcquire("k", 3)).returns(true, Decision::allowed);
+        assertThat(api.tryAcquire("k")).returns(false, Decision::allowed);
+        api.reset("k");
+        assertThat(api.tryAcquire("k"))
+            .returns(2L, Decision::remaining)
+            .returns(false, Decision::degraded);
+      }
+    }
+  }
+}
