@@ -25,6 +25,12 @@
       <artifactId>spring-data-redis</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- To read the settings of an application that is on Jedis. -->
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <optional>true</optional>
+    </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>

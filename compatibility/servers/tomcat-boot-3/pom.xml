@@ -48,6 +48,7 @@
           <includes>
             <include>dev/weir/spring/servlet/*Test</include>
             <include>ApplicationWithItsOwnRedisTest</include>
+            <include>RedisSettings*Test</include>
           </includes>
         </configuration>
       </plugin>

@@ -22,6 +22,7 @@ class ArchitectureTest {
     "dev.weir, dev.weir",
     "dev.weir.failover, dev.weir io.github.resilience4j..",
     "dev.weir.redis, dev.weir dev.weir.failover io.lettuce.. io.netty.. org.springframework.data.."
+        + " redis.clients.."
   })
   void eachPackageImportsOnlyWhatItMay(String name, String allowed) {
     String[] packages =
@@ -42,10 +43,10 @@ class ArchitectureTest {
   void theRedisStoreRunsWithoutSpring() {
     noClasses()
         .that()
-        .haveSimpleNameNotContaining("SpringDataRedis")
+        .haveNameNotMatching(".*SpringDataRedis.*")
         .should()
         .dependOnClassesThat()
-        .resideInAPackage("org.springframework..")
+        .resideInAnyPackage("org.springframework..", "redis.clients..")
         .check(CORE);
   }
 

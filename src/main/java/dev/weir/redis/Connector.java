@@ -6,7 +6,6 @@ import io.lettuce.core.ClientOptions;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
-import io.lettuce.core.SslOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
@@ -26,12 +25,14 @@ final class Connector {
   private final ClientResources resources;
   private final RedisClient client;
 
-  Connector(SslOptions ssl, Duration timeout, Duration connectTimeout) {
+  Connector(Servers servers, Duration timeout, Duration connectTimeout) {
     this.timeout = timeout;
     this.connectTimeout = connectTimeout;
     this.ioThread = new DefaultEventLoopGroupProvider(1, Connector::threads);
+    ClientResources.Builder network = ClientResources.builder();
+    servers.network().accept(network);
     this.resources =
-        ClientResources.builder()
+        network
             .eventLoopGroupProvider(ioThread)
             .threadFactoryProvider(Connector::threads)
             .computationThreadPoolSize(2)
@@ -44,7 +45,7 @@ final class Connector {
             .timeoutOptions(TimeoutOptions.enabled(timeout))
             .socketOptions(
                 SocketOptions.builder().connectTimeout(connectTimeout).keepAlive(true).build())
-            .sslOptions(ssl)
+            .sslOptions(servers.ssl())
             .build());
   }
 

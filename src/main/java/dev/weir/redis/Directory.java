@@ -33,7 +33,8 @@ final class Directory {
   Directory(Servers servers, Connector connector) {
     this.servers = servers;
     this.connector = connector;
-    this.configured = servers.cluster() ? servers.uris() : servers.first().getSentinels();
+    this.configured =
+        servers.cluster() || servers.replicated() ? servers.uris() : servers.first().getSentinels();
     this.informants = configured;
   }
 
@@ -61,7 +62,11 @@ final class Directory {
       connection = open;
     }
     return open.thenCompose(this::ask)
-        .thenApply(reply -> servers.cluster() ? shards(reply, informant.getHost()) : primary(reply))
+        .thenApply(
+            reply ->
+                servers.cluster()
+                    ? shards(reply, informant.getHost())
+                    : servers.replicated() ? itself(reply, informant) : primary(reply))
         .exceptionallyCompose(
             failure -> {
               moveOn();
@@ -72,6 +77,9 @@ final class Directory {
   }
 
   private CompletableFuture<List<Object>> ask(StatefulRedisConnection<byte[], byte[]> informant) {
+    if (servers.replicated()) {
+      return informant.async().role().toCompletableFuture();
+    }
     CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
     if (servers.cluster()) {
       args.add("SLOTS");
@@ -85,6 +93,14 @@ final class Directory {
             new NestedMultiOutput<>(ByteArrayCodec.INSTANCE),
             args)
         .toCompletableFuture();
+  }
+
+  /** In a fixed list each server speaks for itself, so a replica passes the question on. */
+  private static List<Shard> itself(List<Object> role, RedisURI server) {
+    if (!text(role.get(0)).equals("master")) {
+      throw new RedisException("no listed server answers as the primary");
+    }
+    return List.of(new Shard(0, 0, new Address(server.getHost(), server.getPort())));
   }
 
   private static List<Shard> primary(List<Object> reply) {

@@ -33,12 +33,12 @@ public final class RedisStore implements Store {
   private RedisStore(Builder settings) {
     Servers servers = settings.servers;
     this.keyPrefix = KeyLayout.prefix(settings.namespace);
-    this.connector = new Connector(servers.ssl(), settings.timeout, settings.connectTimeout);
+    this.connector = new Connector(servers, settings.timeout, settings.connectTimeout);
     Lanes lanes =
         new Lanes(
             connector, settings.breakerThreshold, settings.breakerReattempt, settings.testTime);
     this.topology =
-        servers.cluster() || !servers.first().getSentinels().isEmpty()
+        servers.cluster() || servers.replicated() || !servers.first().getSentinels().isEmpty()
             ? new Shards(servers, connector, lanes)
             : lanes.open(servers.first(), null);
     warmUp(settings.connectTimeout.multipliedBy(2).toNanos());

@@ -2,15 +2,31 @@ package dev.weir.redis;
 
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
+import io.lettuce.core.resource.ClientResources;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Where Redis is.
  *
- * @param uris one for a server or for Sentinel; for a Cluster, the seeds. The first has the
- *     credentials and TLS flags of every server that is discovered.
+ * @param uris one for a server or for Sentinel; for a Cluster, the seeds; or a primary and its
+ *     replicas. The first has the credentials and TLS flags of every server that is discovered.
+ * @param network sets how names are resolved
  */
-record Servers(List<RedisURI> uris, boolean cluster, SslOptions ssl) {
+record Servers(
+    List<RedisURI> uris,
+    boolean cluster,
+    SslOptions ssl,
+    Consumer<ClientResources.Builder> network) {
+  Servers(List<RedisURI> uris, boolean cluster, SslOptions ssl) {
+    this(uris, cluster, ssl, resources -> {});
+  }
+
+  /** Whether these are a primary and its replicas, in any order, with no Sentinel to name it. */
+  boolean replicated() {
+    return !cluster && uris.size() > 1;
+  }
+
   RedisURI first() {
     return uris.get(0);
   }

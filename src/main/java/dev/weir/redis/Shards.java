@@ -50,7 +50,9 @@ final class Shards implements Topology {
     this.name =
         servers.cluster()
             ? "Redis Cluster"
-            : "Redis Sentinel, asked for " + servers.first().getSentinelMasterId() + ",";
+            : servers.replicated()
+                ? "Redis's list of primary and replicas"
+                : "Redis Sentinel, asked for " + servers.first().getSentinelMasterId() + ",";
     this.lookUps = factory.breaker(name);
     this.bySlot = new AtomicReferenceArray<>(servers.cluster() ? SlotHash.SLOT_COUNT : 1);
     this.searched = lookUp();

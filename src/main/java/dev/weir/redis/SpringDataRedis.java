@@ -1,59 +1,54 @@
 package dev.weir.redis;
 
-import io.lettuce.core.ClientOptions;
-import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
-import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
-import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/** Points a Redis store at the server that an application's Spring Data Redis uses. */
+/**
+ * Points a Redis store at the servers that an application's Spring Data Redis uses. Only the
+ * factory's settings are read: the store makes connections of its own.
+ */
 public final class SpringDataRedis {
   private SpringDataRedis() {}
 
   /**
-   * Starts on a store with the factory's address, database and credentials. Only its settings are
-   * read: the store makes a connection of its own.
+   * Starts on a store with the factory's servers, database, credentials and TLS.
+   *
+   * @throws IllegalArgumentException with the cause and the fix, for a setting that the store
+   *     cannot follow
    */
   public static RedisStore.Builder storeFor(RedisConnectionFactory factory) {
-    if (factory instanceof LettuceConnectionFactory lettuce) {
-      SslOptions ssl =
-          lettuce
-              .getClientConfiguration()
-              .getClientOptions()
-              .map(ClientOptions::getSslOptions)
-              .orElseGet(SslOptions::create);
-      return new RedisStore.Builder(
-          new Servers(
-              List.of(uri(lettuce.getStandaloneConfiguration(), lettuce.isUseSsl())), false, ssl));
-    }
-    if (factory instanceof JedisConnectionFactory jedis
-        && jedis.getStandaloneConfiguration() != null) {
-      return new RedisStore.Builder(
-          new Servers(
-              List.of(uri(jedis.getStandaloneConfiguration(), jedis.isUseSsl())),
-              false,
-              SslOptions.create()));
-    }
-    throw new IllegalArgumentException(
-        "the settings of a %s cannot be read. Define a Store bean with RedisStore.at(uri)."
-            .formatted(factory.getClass().getName()));
+    return new RedisStore.Builder(settingsOf(factory, null).servers());
   }
 
-  private static RedisURI uri(RedisStandaloneConfiguration server, boolean ssl) {
-    RedisURI.Builder uri =
-        RedisURI.Builder.redis(server.getHostName(), server.getPort())
-            .withDatabase(server.getDatabase())
-            .withSsl(ssl);
-    String username = server.getUsername();
-    char[] password = server.getPassword().toOptional().orElse(new char[0]);
-    if (username != null && !username.isBlank()) {
-      uri.withAuthentication(username, password);
-    } else if (password.length > 0) {
-      uri.withPassword(password);
+  /**
+   * The same for a Jedis factory that has an {@code SSLSocketFactory}, which does not give up the
+   * certificates it was made from. Pass those here.
+   */
+  public static RedisStore.Builder storeFor(
+      JedisConnectionFactory factory, KeyManagerFactory keys, TrustManagerFactory trust) {
+    return new RedisStore.Builder(
+        settingsOf(factory, ssl -> ssl.keyManager(keys).trustManager(trust)).servers());
+  }
+
+  /** Where the factory leads, such as {@code Sentinel primary main, database 2, TLS}. No secret. */
+  public static String describe(RedisConnectionFactory factory) {
+    return settingsOf(factory, ssl -> {}).describe();
+  }
+
+  private static SpringDataRedisSettings settingsOf(
+      RedisConnectionFactory factory, @Nullable Consumer<SslOptions.Builder> certificates) {
+    if (factory instanceof LettuceConnectionFactory lettuce) {
+      return SpringDataRedisLettuce.read(lettuce);
     }
-    return uri.build();
+    if (factory instanceof JedisConnectionFactory jedis) {
+      return SpringDataRedisJedis.read(jedis, certificates);
+    }
+    throw SpringDataRedisSettings.unreadable(factory);
   }
 }

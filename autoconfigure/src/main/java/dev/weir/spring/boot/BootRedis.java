@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -24,12 +25,18 @@ final class BootRedis {
   static final String CONNECTION_FACTORY =
       "org.springframework.data.redis.connection.RedisConnectionFactory";
 
-  private static final List<String> CONNECTION_TYPES =
+  static final List<String> CONNECTION_DETAILS =
       List.of(
-          CONNECTION_FACTORY,
           "org.springframework.boot.data.redis.autoconfigure.DataRedisConnectionDetails",
-          "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails",
-          "org.springframework.data.redis.connection.RedisConfiguration");
+          "org.springframework.boot.autoconfigure.data.redis.RedisConnectionDetails");
+
+  private static final List<String> CONNECTION_TYPES =
+      Stream.concat(
+              CONNECTION_DETAILS.stream(),
+              Stream.of(
+                  CONNECTION_FACTORY,
+                  "org.springframework.data.redis.connection.RedisConfiguration"))
+          .toList();
 
   private static final Pattern BOOT_CONFIGURATION =
       Pattern.compile("org\\.springframework\\.boot\\..*\\.redis\\..*Configuration");
@@ -85,6 +92,16 @@ final class BootRedis {
     return ClassUtils.isPresent(type, loader)
         ? Arrays.stream(beans.getBeanNamesForType(ClassUtils.resolveClassName(type, loader)))
         : Stream.empty();
+  }
+
+  /** The class that has one of these names in this version of Boot. */
+  static Optional<Class<?>> firstPresent(
+      List<String> names, ConfigurableListableBeanFactory beans) {
+    ClassLoader loader = beans.getBeanClassLoader();
+    return names.stream()
+        .filter(name -> ClassUtils.isPresent(name, loader))
+        .findFirst()
+        .map(name -> ClassUtils.resolveClassName(name, loader));
   }
 
   static boolean hasAnyUnder(String prefix, Environment environment) {

@@ -3,14 +3,15 @@ package dev.weir.spring.boot;
 import dev.weir.Store;
 import dev.weir.redis.RedisStore;
 import dev.weir.redis.SpringDataRedis;
+import org.springframework.aop.framework.Advised;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.NamedBeanHolder;
+import org.springframework.boot.ssl.SslBundle;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
-import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.util.StringUtils;
 
 /** Builds the Redis store. A class apart, so that the memory store loads no Redis library. */
@@ -23,10 +24,8 @@ final class RedisStores {
       Settings settings,
       Environment environment,
       ConfigurableListableBeanFactory beans) {
-    RedisConnectionFactory factory = connectionFactory(settings, beans);
-    requireOneServer(factory, settings);
-    RedisStore.Builder store =
-        settings.check("weir.store", () -> SpringDataRedis.storeFor(factory));
+    NamedBeanHolder<RedisConnectionFactory> factory = connectionFactory(settings, beans);
+    RedisStore.Builder store = settings.check("weir.store", () -> storeFor(factory, beans));
     WeirProperties.Redis redis = properties.redis();
     WeirProperties.Breaker breaker = properties.breaker();
     settings.check(
@@ -41,7 +40,15 @@ final class RedisStores {
     return settings.check("weir.memory.max-keys", store::build);
   }
 
-  static String namespace(WeirProperties properties, Environment environment) {
+  static String describe(
+      WeirProperties properties, Environment environment, ConfigurableListableBeanFactory beans) {
+    return "redis (%s, namespace %s)"
+        .formatted(
+            SpringDataRedis.describe(behindProxies(beans.getBean(RedisConnectionFactory.class))),
+            namespace(properties, environment));
+  }
+
+  private static String namespace(WeirProperties properties, Environment environment) {
     String namespace = properties.redis().namespace();
     if (!StringUtils.hasText(namespace)) {
       namespace = environment.getProperty("spring.application.name");
@@ -49,20 +56,34 @@ final class RedisStores {
     return StringUtils.hasText(namespace) ? namespace.strip() : "default";
   }
 
-  // Such a factory still reports a standalone server, localhost:6379, where counts would then go.
-  private static void requireOneServer(RedisConnectionFactory factory, Settings settings) {
-    if ((factory instanceof LettuceConnectionFactory lettuce
-            && (lettuce.isClusterAware() || lettuce.isRedisSentinelAware()))
-        || (factory instanceof JedisConnectionFactory jedis
-            && (jedis.isRedisClusterAware() || jedis.isRedisSentinelAware()))) {
-      throw settings.invalid(
-          "weir.store",
-          "the Redis store does not read Sentinel or Cluster settings. Define a Store bean with"
-              + " RedisStore.at(uri), which also takes redis-sentinel://, or set weir.store to memory.");
+  private static RedisStore.Builder storeFor(
+      NamedBeanHolder<RedisConnectionFactory> bean, ConfigurableListableBeanFactory beans) {
+    RedisConnectionFactory factory = behindProxies(bean.getBeanInstance());
+    if (factory instanceof JedisConnectionFactory jedis && jedis.isUseSsl()) {
+      return JedisCertificates.of(bean.getBeanName(), beans)
+          .map(SslBundle::getManagers)
+          .map(
+              ssl ->
+                  SpringDataRedis.storeFor(
+                      jedis, ssl.getKeyManagerFactory(), ssl.getTrustManagerFactory()))
+          .orElseGet(() -> SpringDataRedis.storeFor(jedis));
+    }
+    return SpringDataRedis.storeFor(factory);
+  }
+
+  /** Tracing and refresh scopes wrap the factory, and a wrapper has no settings of its own. */
+  private static RedisConnectionFactory behindProxies(RedisConnectionFactory factory) {
+    try {
+      return factory instanceof Advised proxy
+              && proxy.getTargetSource().getTarget() instanceof RedisConnectionFactory target
+          ? behindProxies(target)
+          : factory;
+    } catch (Exception e) {
+      throw new IllegalStateException("The Redis connection factory could not be created.", e);
     }
   }
 
-  private static RedisConnectionFactory connectionFactory(
+  private static NamedBeanHolder<RedisConnectionFactory> connectionFactory(
       Settings settings, ConfigurableListableBeanFactory beans) {
     NamedBeanHolder<RedisConnectionFactory> factory;
     try {
@@ -81,6 +102,6 @@ final class RedisStores {
     }
     // As if injected: the store closes before the factory, and counts as one of its users.
     beans.registerDependentBean(factory.getBeanName(), StoreConfiguration.STORE_BEAN);
-    return factory.getBeanInstance();
+    return factory;
   }
 }

@@ -57,6 +57,6 @@ class StoreConfiguration {
     return new StoreDescription(
         store instanceof MemoryStore
             ? "memory (each instance counts alone)"
-            : "redis (namespace " + RedisStores.namespace(properties, environment) + ")");
+            : RedisStores.describe(properties, environment, beans));
   }
 }

@@ -3,7 +3,10 @@ package dev.weir.spring.boot;
 import dev.weir.testing.RedisServer;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.springframework.context.ApplicationContextInitializer;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.util.ClassUtils;
 
@@ -39,8 +42,26 @@ final class BootClasses {
             Proxy.newProxyInstance(details.getClassLoader(), new Class<?>[] {details}, handler));
   }
 
+  /** Registers Boot's customizer of the Lettuce or the Jedis client's configuration. */
+  @SuppressWarnings("unchecked")
+  static <B> ApplicationContextInitializer<ConfigurableApplicationContext> customizer(
+      String client, Consumer<B> change) {
+    Class<?> type = redisClass(client + "ClientConfigurationBuilderCustomizer");
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (!method.getName().equals("customize")) {
+            return method.invoke(change, arguments);
+          }
+          change.accept((B) arguments[0]);
+          return null;
+        };
+    Object bean = Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
+    return context -> context.getBeanFactory().registerSingleton("customizer", bean);
+  }
+
   private static Class<?> redisClass(String name) {
     return Stream.of(
+            "org.springframework.boot.data.redis.autoconfigure." + name,
             "org.springframework.boot.data.redis.autoconfigure.Data" + name,
             "org.springframework.boot.autoconfigure.data.redis." + name)
         .filter(type -> ClassUtils.isPresent(type, null))

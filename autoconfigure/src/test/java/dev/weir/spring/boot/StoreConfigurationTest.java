@@ -145,20 +145,6 @@ class StoreConfigurationTest {
         onRedis.withPropertyValues(setting), setting.replace("=", " is \"") + "\"", "Write");
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"sentinel", "cluster"})
-  void aTopologyThatTheStoreCannotFollowStopsStartUp(String topology) {
-    String nodes =
-        "spring.data.redis.%s.nodes=%s:%d".formatted(topology, redis.host(), redis.port());
-    var configured = runner.withPropertyValues(nodes);
-    assertFails(
-        topology.equals("sentinel")
-            ? configured.withPropertyValues("spring.data.redis.sentinel.master=main")
-            : configured,
-        "Sentinel or Cluster",
-        "RedisStore.at");
-  }
-
   @Test
   void redisWithoutItsLibrariesStopsStartUp() {
     assertFails(
@@ -202,7 +188,8 @@ class StoreConfigurationTest {
     assertThat(limiter.tryAcquire("alice").degraded()).isFalse();
     assertThat(redis.cli("keys", "*")).startsWith("weir:" + namespace + ":");
     assertThat(context.getBean(StoreDescription.class).text())
-        .isEqualTo("redis (namespace " + namespace + ")");
+        .isEqualTo(
+            "redis (standalone at %s:%d, namespace %s)", redis.host(), redis.port(), namespace);
   }
 
   private static void assertFails(ApplicationContextRunner runner, String... words) {
