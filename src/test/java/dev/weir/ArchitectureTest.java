@@ -1,5 +1,7 @@
 package dev.weir;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -47,6 +49,16 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("org.springframework..", "redis.clients..")
+        .check(CORE);
+  }
+
+  @Test
+  void theRedisStoreNeverReadsTheWallClock() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.weir.redis", "dev.weir.failover")
+        .should()
+        .callMethodWhere(target(nameMatching("currentTimeMillis|now|system|systemUTC")))
         .check(CORE);
   }
 

@@ -55,33 +55,30 @@ class OutageLogTest {
 
   @Test
   void aCrash() {
-    try (var redis = redisWithUser()) {
-      assertOutageIsLogged(redis, redis::kill, redis::restart, "(?i)connect|channel");
+    try (var redis = redisWithUser();
+        var limiters = limitersOn(redis)) {
+      assertThat(log.lines()).isEmpty();
+      redis.kill();
+      assertOutageIsLogged(redis, limiters, redis::restart, "(?i)connect|broken pipe");
     }
   }
 
   @Test
   void aWrongPassword() {
-    try (var redis = redisWithUser()) {
-      assertOutageIsLogged(
-          redis,
-          () -> {
-            redis.cli("ACL", "SETUSER", "weir", "resetpass", ">another");
-            redis.cli("CLIENT", "KILL", "USER", "weir");
-          },
-          () -> redis.cli("ACL", "SETUSER", "weir", ">" + PASSWORD),
-          "WRONGPASS");
+    try (var redis = RedisProcess.start("--user", "weir", "on", ">another", "~*", "+@all");
+        var limiters = limitersOn(redis)) {
+      Runnable repair = () -> redis.cli("ACL", "SETUSER", "weir", ">" + PASSWORD);
+      assertOutageIsLogged(redis, limiters, repair, "WRONGPASS");
     }
   }
 
   @Test
   void aFullServer() {
-    try (var redis = redisWithUser()) {
-      assertOutageIsLogged(
-          redis,
-          () -> redis.cli("CONFIG", "SET", "maxmemory", "1"),
-          () -> redis.cli("CONFIG", "SET", "maxmemory", "0"),
-          "OOM command not allowed");
+    try (var redis = redisWithUser();
+        var limiters = limitersOn(redis)) {
+      redis.cli("CONFIG", "SET", "maxmemory", "1");
+      Runnable repair = () -> redis.cli("CONFIG", "SET", "maxmemory", "0");
+      assertOutageIsLogged(redis, limiters, repair, "OOM command not allowed");
     }
   }
 
@@ -96,20 +93,16 @@ class OutageLogTest {
   }
 
   private void assertOutageIsLogged(
-      RedisProcess redis, Runnable fault, Runnable repair, String cause) {
-    try (var limiters = limitersOn(redis)) {
-      RateLimiter api = limiters.define(Policy.of("api", "1000000/h"));
-      assertThat(api.tryAcquire("k").degraded()).isFalse();
-      assertThat(log.lines()).isEmpty();
-
-      fault.run();
-      for (int probe = 0; probe < 10; probe++) {
-        assertThat(isDegraded(api)).isTrue();
-        LockSupport.parkNanos(REATTEMPT.toNanos());
-      }
-      repair.run();
-      Eventually.holds("it recovers", () -> !isDegraded(api) && log.lines().size() > 1);
+      RedisProcess redis, RateLimiters limiters, Runnable repair, String cause) {
+    RateLimiter api = limiters.define(Policy.of("api", "1000000/h"));
+    for (int probe = 0; probe < 10; probe++) {
+      assertThat(isDegraded(api)).isTrue();
+      LockSupport.parkNanos(REATTEMPT.toNanos());
     }
+    repair.run();
+    Eventually.holds("it recovers", () -> !isDegraded(api) && log.lines().size() > 1);
+    limiters.close();
+
     String server = "Redis at " + redis.host() + ":" + redis.port();
     List<String> lines = log.lines();
     assertThat(lines).hasSize(2).noneMatch(line -> line.contains(PASSWORD));

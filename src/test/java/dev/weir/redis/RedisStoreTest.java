@@ -8,12 +8,17 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.weir.Algorithm;
 import dev.weir.Decision;
+import dev.weir.MemoryStore;
 import dev.weir.Policy;
 import dev.weir.RateLimiters;
+import dev.weir.failover.FailoverStore;
 import dev.weir.testing.FakeClock;
 import dev.weir.testing.RedisServer;
+import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -62,6 +67,26 @@ class RedisStoreTest {
     String key = REDIS.cli("KEYS", "*");
     assertThat(key).matches("weir:shop:1[\\w-]{16}");
     assertThat(Long.parseLong(REDIS.cli("TTL", key))).isBetween(1L, 366 * 86_400L);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"TOKEN_BUCKET", "SLIDING_LOG"})
+  void instancesWhoseClocksAreAMinuteApartShareOneLimit(Algorithm algorithm) {
+    Policy policy = Policy.of("api", "2/m").withAlgorithm(algorithm);
+    try (var behind = onItsOwnClock(ofSeconds(0));
+        var ahead = onItsOwnClock(ofSeconds(60))) {
+      assertThat(Stream.of(behind, ahead, behind, ahead, behind, ahead))
+          .map(instance -> instance.define(policy).tryAcquire("k").allowed())
+          .containsExactly(true, true, false, false, false, false);
+    }
+  }
+
+  /** Sets both of an instance's clocks. ArchitectureTest sees to it that it has no third. */
+  private static RateLimiters onItsOwnClock(Duration skew) {
+    var local = new MemoryStore(InstantSource.offset(InstantSource.system(), skew));
+    return RateLimiters.using(
+        new FailoverStore(
+            store("shop").buildBare(), local, () -> System.nanoTime() + skew.toNanos()));
   }
 
   @Test

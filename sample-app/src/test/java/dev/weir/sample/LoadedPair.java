@@ -81,11 +81,16 @@ final class LoadedPair implements AutoCloseable {
 
   /** Waits until new clients get exactly one limit between the instances. */
   void awaitSharedLimits() {
+    awaitSharedLimitsFor("");
+  }
+
+  /** The same, for clients whose names start with this. */
+  void awaitSharedLimitsFor(String prefix) {
     long start = System.nanoTime();
     Eventually.holds(
         "limits are shared",
         () -> {
-          lastClients = Stream.generate(LoadedPair::newClient).limit(CLIENTS).toList();
+          lastClients = Stream.generate(() -> prefix + newClient()).limit(CLIENTS).toList();
           return lastClients.stream().allMatch(client -> searches(client, 4).equals(TOGETHER));
         });
     assertThat(Duration.ofNanos(System.nanoTime() - start)).isLessThan(PATIENCE);
@@ -95,6 +100,12 @@ final class LoadedPair implements AutoCloseable {
   void awaitLocalLimits() {
     Eventually.holds("limits are local", () -> searches(newClient(), 6).equals(ALONE));
     assertHealthy();
+  }
+
+  /** The policies that a search is charged to, as its response lists them. */
+  String policiesOfASearch() {
+    var headers = instances.get(0).send("GET", "/search", "Client", newClient()).headers();
+    return String.join(", ", headers.allValues("RateLimit-Policy"));
   }
 
   /** In the middle of a fault: the clients who spent their limit before it are still refused. */
