@@ -1,33 +1,64 @@
 package dev.weir.benchmarks;
 
 import java.time.Duration;
-import java.util.List;
+import java.util.Arrays;
+import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 
-/** Threads that each ask for one permit after another, for keys picked evenly at random. */
-record Workload(String name, String title, int threads, int keyCount, long perMinute) {
-  static final Duration PERIOD = Duration.ofMinutes(1);
+/** Threads that each ask for one permit after another, from a limit of so many a minute. */
+public final class Workload {
+  /** The period of every limit. */
+  public static final Duration PERIOD = Duration.ofMinutes(1);
 
-  static final List<Workload> ALL =
-      List.of(
-          new Workload("spread", "64 threads, 100,000 keys", 64, 100_000, 100),
-          new Workload("flood", "64 threads, flood on ten keys", 64, 10, 100),
-          new Workload("lone", "1 thread, 100,000 keys", 1, 100_000, 100));
+  /** A limit that no contender can reach, and that all can state. */
+  public static final long AMPLE = 1_200_000_000;
 
-  String[] keys() {
-    return IntStream.range(0, keyCount).mapToObj(i -> "client-" + i).toArray(String[]::new);
+  private static final int DRAWS = 1 << 22;
+
+  private final int threads;
+  private final long perMinute;
+  private final String[] keys;
+  private final int[] draws;
+
+  private Workload(int threads, int keyCount, long perMinute, double skew) {
+    this.threads = threads;
+    this.perMinute = perMinute;
+    this.keys = IntStream.range(0, keyCount).mapToObj(i -> "client-" + i).toArray(String[]::new);
+    double[] weights =
+        IntStream.range(0, keyCount).mapToDouble(i -> Math.pow(i + 1, -skew)).toArray();
+    Arrays.parallelPrefix(weights, Double::sum);
+    this.draws =
+        new SplittableRandom(1)
+            .doubles(DRAWS, 0, weights[keyCount - 1])
+            .mapToInt(point -> Math.abs(Arrays.binarySearch(weights, point) + 1))
+            .toArray();
   }
 
-  /** Fails the run if a token bucket of this size could not have admitted that many. */
-  void checkAdmitted(Contender contender, Round round) {
-    double refilled = perMinute * round.seconds() / (double) PERIOD.toSeconds();
-    long most = Math.min(round.decisions(), keyCount * (perMinute + (long) refilled));
-    // Each workload either exhausts all of its keys or none.
-    long least = Math.min(round.decisions(), keyCount * perMinute);
-    if (round.admitted() < least || round.admitted() > most) {
-      throw new IllegalStateException(
-          "%s admitted %d in %s, but %d to %d is right."
-              .formatted(contender.name(), round.admitted(), name, least, most));
-    }
+  /** Every key is as likely as any other. */
+  public static Workload even(int threads, int keyCount, long perMinute) {
+    return new Workload(threads, keyCount, perMinute, 0);
+  }
+
+  /** The Nth key is asked for 1/N as often as the first. */
+  public static Workload zipf(int threads, int keyCount, long perMinute) {
+    return new Workload(threads, keyCount, perMinute, 1);
+  }
+
+  public int threads() {
+    return threads;
+  }
+
+  public long perMinute() {
+    return perMinute;
+  }
+
+  /** The keys. Callers must not change them. */
+  public String[] keys() {
+    return keys;
+  }
+
+  /** The key of a thread's Nth call. Drawn ahead, so that a round can be replayed to check it. */
+  int keyIndex(int thread, long call) {
+    return draws[(int) ((thread * (long) (DRAWS / threads) + call) & (DRAWS - 1))];
   }
 }

@@ -1,8 +1,10 @@
-package dev.weir.benchmarks;
+package dev.weir.benchmarks.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.weir.benchmarks.Contender;
+import dev.weir.benchmarks.Workload;
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
 import io.github.bucket4j.distributed.ExpirationAfterWriteStrategy;

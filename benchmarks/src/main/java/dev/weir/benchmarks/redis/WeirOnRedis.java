@@ -1,9 +1,11 @@
-package dev.weir.benchmarks;
+package dev.weir.benchmarks.redis;
 
 import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.RateLimiter;
 import dev.weir.RateLimiters;
+import dev.weir.benchmarks.Contender;
+import dev.weir.benchmarks.Workload;
 import dev.weir.redis.RedisStore;
 import java.util.function.Predicate;
 

@@ -1,0 +1,159 @@
+package dev.weir.benchmarks.redis;
+
+import dev.weir.benchmarks.Comparison;
+import dev.weir.benchmarks.Contender;
+import dev.weir.benchmarks.Round;
+import dev.weir.benchmarks.Suite;
+import dev.weir.benchmarks.Workload;
+import dev.weir.testing.RedisProcess;
+import dev.weir.testing.RedisServer;
+import dev.weir.testing.Relay;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** The Java API on one Redis, beside Bucket4j, Redisson and Spring Cloud Gateway's script. */
+public final class RedisSuite implements Suite {
+  private static final String RATE = "thousand a second";
+  private static final int KEYS = 100_000;
+  private static final int LIMIT = 100;
+
+  private final RedisServer redis = RedisProcess.start();
+  private final List<Comparison> rows = new ArrayList<>();
+
+  private interface Recorder {
+    void record(String contender, Round round, double redisCpuSeconds);
+  }
+
+  @Override
+  public List<Comparison> run() throws IOException {
+    try (redis;
+        Relay relay = Relay.to(redis);
+        Contender ping = new Ping(redis.uri())) {
+      List<Contender> all = contenders(redis.uri());
+      warmUp(all);
+      spread(all);
+      rate("Redis, Zipf keys", 3, Workload.zipf(64, KEYS, LIMIT), all);
+      rate("Redis, flood on ten keys", 50, Workload.even(64, 10, LIMIT), all);
+      rate("Redis, one hot key, all admitted", 1.2, Workload.even(64, 1, Workload.AMPLE), all);
+      Workload lone = Workload.even(1, KEYS / 10, LIMIT);
+      rate("Redis, one thread", 1, lone, all);
+      rate("Redis, one thread, beside PING", 0.9, lone, List.of(all.get(0), ping));
+      rate("Redis, 512 threads", 2, Workload.even(512, KEYS, LIMIT), all);
+      bytes("Redis memory after one call", 1, all);
+      bytes("Redis memory after three calls", 3, all);
+      all.forEach(Contender::close);
+
+      List<Contender> distant = contenders(relay.uri());
+      relay.delay(Duration.ofMillis(1));
+      rate("Redis, 1 ms away, 64 threads", 1, Workload.even(64, KEYS / 10, LIMIT), distant);
+      distant.forEach(Contender::close);
+    }
+    return rows;
+  }
+
+  private static List<Contender> contenders(String uri) throws IOException {
+    List<Contender> all =
+        List.of(
+            new WeirOnRedis(uri),
+            new GatewayScript(uri),
+            new Bucket4jOnLettuce(uri, false),
+            new Bucket4jOnLettuce(uri, true),
+            new RedissonLimiter(uri));
+    return all.subList(0, Integer.getInteger("contenders", all.size()));
+  }
+
+  private void warmUp(List<Contender> contenders) {
+    Workload workload = Workload.zipf(64, 1_000, LIMIT);
+    for (Contender contender : contenders) {
+      Round.run(contender.name(), workload, fresh(contender, workload), Duration.ofSeconds(5));
+    }
+  }
+
+  private void spread(List<Contender> contenders) {
+    String work = "Redis, 64 threads, 100,000 keys";
+    if (Suite.wants(work)) {
+      Comparison rate = Comparison.ofRate(work, RATE, 2);
+      Comparison p99 = Comparison.ofCost(work, "p99 in µs", 2);
+      Comparison cpu = Comparison.ofCost(work, "µs of Redis CPU", 2);
+      measure(
+          Workload.even(64, KEYS, LIMIT),
+          contenders,
+          (name, round, cpuSeconds) -> {
+            rate.add(name, round.perSecond() / 1e3);
+            p99.add(name, round.p99Micros());
+            cpu.add(name, cpuSeconds * 1e6 / (double) round.decisions());
+          });
+      rows.addAll(List.of(rate, p99, cpu));
+    }
+  }
+
+  private void rate(String work, double target, Workload workload, List<Contender> contenders) {
+    if (Suite.wants(work)) {
+      Comparison rate = Comparison.ofRate(work, RATE, target);
+      measure(workload, contenders, (name, round, cpu) -> rate.add(name, round.perSecond() / 1e3));
+      rows.add(rate);
+    }
+  }
+
+  private void measure(Workload workload, List<Contender> contenders, Recorder recorder) {
+    // The first pass lets the compiler adapt to this workload.
+    for (int pass = 0; pass <= ROUNDS; pass++) {
+      for (Contender contender : contenders) {
+        Predicate<String> limiter = fresh(contender, workload);
+        double cpuBefore = cpuSeconds();
+        Round round = Round.run(contender.name(), workload, limiter, ROUND_LENGTH);
+        if (pass > 0) {
+          recorder.record(contender.name(), round, cpuSeconds() - cpuBefore);
+        }
+      }
+    }
+  }
+
+  private void bytes(String work, int calls, List<Contender> contenders) {
+    if (!Suite.wants(work)) {
+      return;
+    }
+    // Fewer keys, with Redis's tables as full as they are at 100,000.
+    Workload workload = Workload.even(1, KEYS / 8, LIMIT);
+    Comparison bytes = Comparison.ofCost(work, "bytes a client", 1 / 0.6);
+    for (Contender contender : contenders) {
+      redis.cli("FLUSHALL");
+      double before = info("used_memory");
+      Predicate<String> limiter = contender.freshLimiter(workload);
+      // In groups, so that a key's calls come some milliseconds apart and outrun its refill.
+      for (int group = 0; group < workload.keys().length; group += 100) {
+        for (int call = 0; call < 100 * calls; call++) {
+          if (!limiter.test(workload.keys()[group + call % 100])) {
+            throw new IllegalStateException(contender.name() + " refused a call within the limit.");
+          }
+        }
+      }
+      bytes.add(contender.name(), (info("used_memory") - before) / workload.keys().length);
+    }
+    rows.add(bytes);
+  }
+
+  private Predicate<String> fresh(Contender contender, Workload workload) {
+    redis.cli("FLUSHALL");
+    Predicate<String> limiter = contender.freshLimiter(workload);
+    System.gc();
+    return limiter;
+  }
+
+  private double cpuSeconds() {
+    return info("used_cpu_sys") + info("used_cpu_user");
+  }
+
+  private double info(String field) {
+    return redis
+        .cli("INFO")
+        .lines()
+        .filter(line -> line.startsWith(field + ":"))
+        .mapToDouble(line -> Double.parseDouble(line.substring(field.length() + 1)))
+        .findFirst()
+        .orElseThrow();
+  }
+}
