@@ -28,6 +28,7 @@ final class Directory {
   private final List<RedisURI> configured;
   private volatile List<RedisURI> informants;
   private volatile int turn;
+  private volatile long newestEpoch;
   private volatile @Nullable CompletableFuture<StatefulRedisConnection<byte[], byte[]>> connection;
 
   Directory(Servers servers, Connector connector) {
@@ -41,6 +42,11 @@ final class Directory {
   /** Tries each informant in turn, and fails as the last one did. */
   CompletableFuture<List<Shard>> lookUp() {
     return lookUp(informants.size());
+  }
+
+  /** Lets any Sentinel be believed again, as after all of them have been set up anew. */
+  void forgetEpoch() {
+    newestEpoch = 0;
   }
 
   /** Turns to the next informant, in case this one is cut off from the rest. */
@@ -61,12 +67,7 @@ final class Directory {
       open = connector.connect(informant);
       connection = open;
     }
-    return open.thenCompose(this::ask)
-        .thenApply(
-            reply ->
-                servers.cluster()
-                    ? shards(reply, informant.getHost())
-                    : servers.replicated() ? itself(reply, informant) : primary(reply))
+    return open.thenCompose(made -> askForShards(made, informant))
         .exceptionallyCompose(
             failure -> {
               moveOn();
@@ -76,22 +77,33 @@ final class Directory {
             });
   }
 
-  private CompletableFuture<List<Object>> ask(StatefulRedisConnection<byte[], byte[]> informant) {
-    if (servers.replicated()) {
-      return informant.async().role().toCompletableFuture();
-    }
-    CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+  private CompletableFuture<List<Shard>> askForShards(
+      StatefulRedisConnection<byte[], byte[]> informant, RedisURI uri) {
     if (servers.cluster()) {
-      args.add("SLOTS");
-    } else {
-      args.add("GET-MASTER-ADDR-BY-NAME").add(servers.first().getSentinelMasterId());
+      return ask(informant, CommandType.CLUSTER, "SLOTS")
+          .thenApply(reply -> shards(reply, uri.getHost()));
     }
+    return servers.replicated()
+        ? ask(informant, CommandType.ROLE).thenApply(role -> itself(role, uri))
+        : askSentinel(informant);
+  }
+
+  private CompletableFuture<List<Shard>> askSentinel(
+      StatefulRedisConnection<byte[], byte[]> sentinel) {
+    String name = servers.first().getSentinelMasterId();
+    // MASTER has the epoch, but gives the old address until a failover's last step.
+    return ask(sentinel, CommandType.SENTINEL, "MASTER", name)
+        .thenCombine(
+            ask(sentinel, CommandType.SENTINEL, "GET-MASTER-ADDR-BY-NAME", name), this::primary);
+  }
+
+  private static CompletableFuture<List<Object>> ask(
+      StatefulRedisConnection<byte[], byte[]> informant, CommandType command, String... words) {
+    CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
+    List.of(words).forEach(args::add);
     return informant
         .async()
-        .dispatch(
-            servers.cluster() ? CommandType.CLUSTER : CommandType.SENTINEL,
-            new NestedMultiOutput<>(ByteArrayCodec.INSTANCE),
-            args)
+        .dispatch(command, new NestedMultiOutput<>(ByteArrayCodec.INSTANCE), args)
         .toCompletableFuture();
   }
 
@@ -103,11 +115,15 @@ final class Directory {
     return List.of(new Shard(0, 0, new Address(server.getHost(), server.getPort())));
   }
 
-  private static List<Shard> primary(List<Object> reply) {
-    if (reply.size() != 2) {
-      throw new RedisException("Sentinel knows no primary of that name");
+  /** A Sentinel that was cut off may still name a primary that the others have replaced. */
+  private List<Shard> primary(List<Object> state, List<Object> address) {
+    List<String> fields = state.stream().map(Directory::text).toList();
+    long epoch = Long.parseLong(fields.get(fields.indexOf("config-epoch") + 1));
+    if (epoch < newestEpoch) {
+      throw new RedisException("it has missed a failover");
     }
-    Address primary = new Address(text(reply.get(0)), Integer.parseInt(text(reply.get(1))));
+    newestEpoch = epoch;
+    Address primary = new Address(text(address.get(0)), Integer.parseInt(text(address.get(1))));
     return List.of(new Shard(0, 0, primary));
   }
 

@@ -123,9 +123,10 @@ final class Lane implements Topology {
     }
     String error = cause instanceof RedisCommandExecutionException ? cause.getMessage() : null;
     if (error != null
-        && error.matches("(?s)(CLUSTERDOWN|TRYAGAIN|MOVED|ASK) .*")
+        && error.matches("(?s)(CLUSTERDOWN|TRYAGAIN|MOVED|ASK|.*non local key) .*")
         && redirects != null) {
-      // The trouble is another shard's and this one answers at once, so its breaker stays closed.
+      // The trouble is another shard's or a moving slot's, and this one answers at once, so its
+      // breaker stays closed.
       breaker.succeeded(false);
       breaker.lagging(link.describe(cause));
     } else if ((error != null && !error.matches("(?s).*(READONLY|MASTERDOWN|NOAUTH).*"))

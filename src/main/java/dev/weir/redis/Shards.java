@@ -1,17 +1,22 @@
 package dev.weir.redis;
 
+import static java.lang.System.Logger.Level.INFO;
+import static java.lang.System.Logger.Level.WARNING;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Breaker;
 import dev.weir.redis.Directory.Shard;
 import io.lettuce.core.cluster.SlotHash;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +31,13 @@ import org.jspecify.annotations.Nullable;
  * writes. A Cluster redirects instead, so it is asked that often only while something is amiss.
  */
 final class Shards implements Topology {
+  private static final System.Logger LOG = System.getLogger(Shards.class.getName());
   private static final long TICK_MILLIS = 500;
-  private static final int TICKS_BETWEEN_CALM_LOOKUPS = 60;
+
+  // How long one informant is kept, as it may be cut off from the rest.
+  private static final int CALM_TICKS = 60;
+  private static final int FAILING_TICKS = 10;
+
   private static final int MAX_REDIRECTS = 5;
 
   private final Servers servers;
@@ -38,6 +48,12 @@ final class Shards implements Topology {
   private final Breaker lookUps;
   private final Map<Address, Lane> lanes = new ConcurrentHashMap<>();
   private final AtomicReferenceArray<@Nullable Lane> bySlot;
+  private final AtomicLong ticks = new AtomicLong();
+  private final AtomicBoolean blind = new AtomicBoolean();
+
+  /** The tick at which a slot was last seen moving to a node, which may have none of its own. */
+  private final Map<Address, Long> importing = new HashMap<>();
+
   private final CompletableFuture<?> searched;
   private volatile boolean outdated;
   private volatile boolean closed;
@@ -90,11 +106,17 @@ final class Shards implements Topology {
     String[] words = error.split(" ", 3);
     int colon = words[2].lastIndexOf(':');
     int port = Integer.parseInt(words[2].substring(colon + 1));
-    Lane target = laneOf(Address.of(words[2].substring(0, colon), port, askedHost));
+    Address address = Address.of(words[2].substring(0, colon), port, askedHost);
     boolean moved = words[0].equals("MOVED");
-    if (moved) {
-      bySlot.set(Integer.parseInt(words[1]), target);
-      outdated = true;
+    Lane target;
+    synchronized (this) {
+      target = laneOf(address);
+      if (moved) {
+        bySlot.set(Integer.parseInt(words[1]), target);
+        outdated = true;
+      } else {
+        importing.put(address, ticks.get());
+      }
     }
     target.submit(operation.redirected(!moved));
     return true;
@@ -118,35 +140,52 @@ final class Shards implements Topology {
         .thenAccept(this::adopt)
         .handle(
             (unused, failure) -> {
-              // With primaries already known, decisions go on as before.
-              if (failure != null && lanes.isEmpty() && !closed) {
-                lookUps.lagging(Link.describe(name, failure));
+              if (failure != null && !closed) {
+                lookUpFailed(Link.describe(name, failure));
+              } else if (failure == null && blind.compareAndSet(true, false)) {
+                LOG.log(INFO, () -> name + " answers again.");
               }
-              outdated |= failure != null;
-              tickLater(1);
+              tickLater();
               return true;
             });
   }
 
-  private void tickLater(int ticks) {
-    if (!closed) {
-      connector.schedule(() -> tick(ticks), TICK_MILLIS, MILLISECONDS);
+  private void lookUpFailed(StoreUnavailableException failure) {
+    outdated = true;
+    if (lanes.isEmpty()) {
+      lookUps.lagging(failure);
+    } else if (isFailing()) {
+      directory.forgetEpoch();
+    } else if (blind.compareAndSet(false, true)) {
+      LOG.log(
+          WARNING, () -> failure.getMessage() + " Limits hold, but a failover would be missed.");
     }
   }
 
-  private void tick(int ticks) {
-    boolean failing = lanes.values().stream().anyMatch(Lane::isFailing);
-    if (failing) {
+  private void tickLater() {
+    if (!closed) {
+      connector.schedule(this::tick, TICK_MILLIS, MILLISECONDS);
+    }
+  }
+
+  private void tick() {
+    boolean failing = isFailing();
+    boolean newInformant = ticks.incrementAndGet() % (failing ? FAILING_TICKS : CALM_TICKS) == 0;
+    if (newInformant) {
       directory.moveOn();
     }
-    if (failing || outdated || !servers.cluster() || ticks == TICKS_BETWEEN_CALM_LOOKUPS) {
+    if (newInformant || failing || outdated || !servers.cluster()) {
       var unused = lookUp();
     } else {
-      tickLater(ticks + 1);
+      tickLater();
     }
   }
 
-  private void adopt(List<Shard> shards) {
+  private boolean isFailing() {
+    return lanes.values().stream().anyMatch(Lane::isFailing);
+  }
+
+  private synchronized void adopt(List<Shard> shards) {
     Set<Lane> serving = new HashSet<>();
     int slots = 0;
     for (Shard shard : shards) {
@@ -162,9 +201,12 @@ final class Shards implements Topology {
         serving.add(lane);
       }
     }
+    importing.values().removeIf(tick -> ticks.get() - tick > CALM_TICKS);
     lanes.forEach(
         (address, lane) -> {
-          if (!serving.contains(lane) && lanes.remove(address, lane)) {
+          if (!serving.contains(lane)
+              && !importing.containsKey(address)
+              && lanes.remove(address, lane)) {
             // It may still have decisions under way.
             connector.schedule(lane::retire, connector.timeout().toMillis(), MILLISECONDS);
           }

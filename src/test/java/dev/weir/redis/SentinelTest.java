@@ -75,8 +75,31 @@ class SentinelTest {
     redis.sentinel().restart();
     Eventually.holds("limits are shared", () -> !api.peek("k").degraded());
 
-    redis.sentinel().kill();
+    try (var log = new LogLines()) {
+      redis.sentinel().kill();
+      Eventually.holds("that is logged", () -> !log.lines().isEmpty());
+      assertThat(log.lines()).singleElement().asString().contains("a failover would be missed");
+    }
     assertThat(api.tryAcquire("k")).returns(false, Decision::degraded);
+  }
+
+  @Test
+  void aSentinelThatMissedAFailoverIsNotBelieved() {
+    try (var stale = RedisProcess.start("--sentinel");
+        var replaced = RedisProcess.start();
+        var log = new LogLines()) {
+      stale.cli(
+          "SENTINEL", "MONITOR", RedisSentinels.NAME, stale.host(), "" + replaced.port(), "2");
+      RedisProcess promoted = redis.replica();
+      redis.sentinel().cli("SENTINEL", "FAILOVER", RedisSentinels.NAME);
+      Eventually.holds("Sentinel names the replica", () -> redis.primary().equals(promoted));
+      var api = connect(redis.uri().replace("#", "," + stale.host() + ":" + stale.port() + "#"));
+
+      redis.sentinel().kill();
+      Eventually.holds("the other is asked", () -> !log.lines().isEmpty());
+      assertThat(api.tryAcquire("k").degraded()).isFalse();
+      assertThat(replaced.cli("DBSIZE")).isEqualTo("0");
+    }
   }
 
   @Test
@@ -85,10 +108,7 @@ class SentinelTest {
     try (var log = new LogLines();
         var limiters = RateLimiters.using(settings.build())) {
       assertThat(limiters.define(Policy.of("api", "1/s")).tryAcquire("k").degraded()).isTrue();
-      assertThat(log.lines())
-          .singleElement()
-          .asString()
-          .contains("limits-typo", "knows no primary");
+      assertThat(log.lines()).singleElement().asString().contains("limits-typo", "No such master");
     }
   }
 }
