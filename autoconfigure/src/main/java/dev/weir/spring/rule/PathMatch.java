@@ -14,6 +14,9 @@ import org.springframework.web.util.pattern.PathPatternParser;
  */
 public final class PathMatch {
 
+  /** In {@link #indexSegments}, one segment of any text. */
+  static final String ANY_SEGMENT = "*";
+
   private enum Shape {
     EXACT,
     SUBTREE,
@@ -22,7 +25,6 @@ public final class PathMatch {
 
   private final PathPattern pattern;
   private final boolean ignoreCase;
-  private final List<String> literalSegments;
   private final String prefix;
   private final Shape shape;
 
@@ -31,11 +33,8 @@ public final class PathMatch {
     parser.setCaseSensitive(!ignoreCase);
     this.pattern = parser.parse(text);
     this.ignoreCase = ignoreCase;
-    this.literalSegments =
-        Arrays.stream(text.split("/"))
-            .skip(1)
-            .takeWhile(s -> !s.isEmpty() && s.chars().allMatch(PathSpellings::isUnreserved))
-            .toList();
+    List<String> literalSegments =
+        Arrays.stream(text.split("/")).skip(1).takeWhile(PathMatch::isLiteral).toList();
     this.prefix = literalSegments.isEmpty() ? "" : "/" + String.join("/", literalSegments);
     this.shape =
         switch (text.substring(prefix.length())) {
@@ -64,9 +63,32 @@ public final class PathMatch {
         || text.contains("{*" + variable + "}");
   }
 
-  /** The leading segments that every matching path has, in lower case. */
+  /** The leading segments that every matching path has, in lower case, up to the last literal. */
   List<String> indexSegments() {
-    return literalSegments.stream().map(segment -> segment.toLowerCase(Locale.ROOT)).toList();
+    List<String> segments =
+        Arrays.stream(pattern.getPatternString().split("/"))
+            .skip(1)
+            .takeWhile(PathMatch::isOneSegment)
+            .map(segment -> isLiteral(segment) ? segment.toLowerCase(Locale.ROOT) : ANY_SEGMENT)
+            .toList();
+    // A final * also matches a path that ends at the slash before it.
+    int end = segments.size();
+    while (end > 0 && segments.get(end - 1).equals(ANY_SEGMENT)) {
+      end--;
+    }
+    return segments.subList(0, end);
+  }
+
+  private static boolean isLiteral(String segment) {
+    return !segment.isEmpty() && segment.chars().allMatch(PathSpellings::isUnreserved);
+  }
+
+  /** A final backslash escapes a slash within a variable's regular expression. */
+  private static boolean isOneSegment(String segment) {
+    return !segment.isEmpty()
+        && !segment.equals("**")
+        && !segment.startsWith("{*")
+        && !segment.endsWith("\\");
   }
 
   boolean matches(String path) {

@@ -6,12 +6,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rules for a request's path.
  *
- * <p>Patterns hang in a tree under their leading literal segments. A request walks down its own
- * path and tries only the patterns that it passes, so other policies cost it nothing.
+ * <p>Patterns hang in a tree under their segments, with one branch for all the segments that are
+ * not literal. A request walks down its own path and tries only the patterns that it passes, so
+ * other policies cost it nothing.
  */
 public final class Routes {
 
@@ -25,6 +27,21 @@ public final class Routes {
   private static final class Node {
     final Map<String, Node> children = new HashMap<>();
     final List<Entry> entries = new ArrayList<>();
+    @Nullable Node anySegment;
+
+    Node childFor(String segment) {
+      if (!segment.equals(PathMatch.ANY_SEGMENT)) {
+        return children.computeIfAbsent(segment, unused -> new Node());
+      }
+      if (anySegment == null) {
+        anySegment = new Node();
+      }
+      return anySegment;
+    }
+
+    boolean isLeaf() {
+      return children.isEmpty() && anySegment == null;
+    }
   }
 
   /** No route applies to the {@code exempt} paths. */
@@ -36,7 +53,7 @@ public final class Routes {
       for (PathMatch path : ranked.get(rank).paths()) {
         Node node = root;
         for (String segment : path.indexSegments()) {
-          node = node.children.computeIfAbsent(segment, unused -> new Node());
+          node = node.childFor(segment);
         }
         node.entries.add(new Entry(path, ranked.get(rank), rank));
       }
@@ -44,7 +61,7 @@ public final class Routes {
   }
 
   public boolean isEmpty() {
-    return root.children.isEmpty() && root.entries.isEmpty();
+    return root.isLeaf() && root.entries.isEmpty();
   }
 
   /**
@@ -60,11 +77,11 @@ public final class Routes {
     boolean finalSlash = path.endsWith("/");
     for (String spelling : PathSpellings.of(path)) {
       if (!PathMatch.anyExcludes(exempt, spelling, finalSlash)) {
-        collect(request.method(), spelling, finalSlash, found);
+        collect(root, 1, request.method(), spelling, finalSlash, found);
       } else if (request.header("Authorization") != null) {
         // Spring Security checks credentials here too, which would be a place to guess for free.
         List<Entry> matching = new ArrayList<>();
-        collect(request.method(), spelling, finalSlash, matching);
+        collect(root, 1, request.method(), spelling, finalSlash, matching);
         matching.removeIf(entry -> !entry.route().rule().countsOnlyFailedLogins());
         found.addAll(matching);
       }
@@ -80,20 +97,28 @@ public final class Routes {
     return rules;
   }
 
-  private void collect(String method, String path, boolean finalSlash, List<Entry> found) {
-    Node node = root;
-    int start = 1;
+  /** Walks down from a node, with the part of the path that begins at {@code start}. */
+  private static void collect(
+      @Nullable Node node,
+      int start,
+      String method,
+      String path,
+      boolean finalSlash,
+      List<Entry> found) {
     while (node != null) {
       for (Entry entry : node.entries) {
         if (entry.path().matches(path) && entry.route().accepts(method, path, finalSlash)) {
           found.add(entry);
         }
       }
-      if (start >= path.length() || node.children.isEmpty()) {
+      if (start >= path.length() || node.isLeaf()) {
         return;
       }
       int slash = path.indexOf('/', start);
       int end = slash < 0 ? path.length() : slash;
+      if (node.anySegment != null) {
+        collect(node.anySegment, end + 1, method, path, finalSlash, found);
+      }
       node = node.children.get(path.substring(start, end).toLowerCase(Locale.ROOT));
       start = end + 1;
     }

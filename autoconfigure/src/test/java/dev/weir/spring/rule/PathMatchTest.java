@@ -1,9 +1,16 @@
 package dev.weir.spring.rule;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.http.server.PathContainer;
@@ -53,6 +60,59 @@ class PathMatchTest {
     PathMatch ours = PathMatch.excluding(pattern);
     assertThat(randomPaths().stream().flatMap(path -> PathSpellings.of(path).stream()))
         .allMatch(path -> ours.matches(path) == spring.matches(PathContainer.parsePath(path)));
+  }
+
+  @Test
+  void theIndexFindsWhatTryingEveryPatternWould() {
+    List<String> patterns =
+        List.of(
+            "/",
+            "/**",
+            "/a",
+            "/a/**",
+            "/a/*",
+            "/*/b",
+            "/{x}/b/**",
+            "/a/{x}/b",
+            "/A/*/B",
+            "/a*/b",
+            "/{x}/{y}/a",
+            "/*/a/*",
+            "/{x:[ab]+}/a",
+            "/a/{*rest}",
+            "/é/a",
+            "/a:b/a",
+            "/{x}/a/");
+    Routes routes = new Routes(patterns.stream().map(PathMatchTest::routeOf).toList(), List.of());
+    List<PathMatch> matches = patterns.stream().map(PathMatch::including).toList();
+    Set<String> everMatched = new HashSet<>();
+    for (String path : randomPaths()) {
+      Set<String> expected = new HashSet<>();
+      for (int i = 0; i < patterns.size(); i++) {
+        if (PathSpellings.of(path).stream().anyMatch(matches.get(i)::matches)) {
+          expected.add(patterns.get(i));
+        }
+      }
+      assertThat(routes.match(get(path)).stream().map(Rule::name).collect(toSet()))
+          .as(path)
+          .isEqualTo(expected);
+      everMatched.addAll(expected);
+    }
+    assertThat(everMatched).containsAll(patterns);
+  }
+
+  private static Route routeOf(String pattern) {
+    Rule rule = new Rule(pattern, new Key(List.of()), null, null, null, false, Duration.ZERO);
+    return new Route(rule, List.of(PathMatch.including(pattern)), List.of(), Set.of());
+  }
+
+  private static Exchange get(String path) {
+    Map<String, String> answers = Map.of("method", "GET", "path", path);
+    return (Exchange)
+        Proxy.newProxyInstance(
+            Exchange.class.getClassLoader(),
+            new Class<?>[] {Exchange.class},
+            (proxy, method, arguments) -> answers.get(method.getName()));
   }
 
   private static List<String> randomPaths() {
