@@ -53,6 +53,11 @@ public final class ArgumentExpression {
     if (type != Object.class && !Modifier.isAbstract(type.getModifiers())) {
       KeyValues.checkSpellable(type);
     }
+    if (position != null && text.startsWith("#")) {
+      // The commonest expression needs no evaluation.
+      int index = position;
+      return arguments -> KeyValues.textOf(arguments[index]);
+    }
     return arguments -> KeyValues.textOf(key.evaluate(arguments, Object.class));
   }
 
@@ -63,18 +68,8 @@ public final class ArgumentExpression {
 
   /** The value, or null if anything on the way to it is null. */
   public <T> @Nullable T evaluate(@Nullable Object[] arguments, Class<T> type) {
-    StandardEvaluationContext context =
-        new StandardEvaluationContext() {
-          @Override
-          public @Nullable Object lookupVariable(String name) {
-            Integer position = positions.get(name);
-            return position == null ? null : arguments[position];
-          }
-        };
-    // Shares the accessors, which cache what they find by reflection.
-    shared.applyDelegatesTo(context);
     try {
-      return expression.getValue(context, type);
+      return expression.getValue(new ArgumentContext(shared, positions, arguments), type);
     } catch (SpelEvaluationException e) {
       if (e.getMessageCode() == SpelMessage.PROPERTY_OR_FIELD_NOT_READABLE_ON_NULL
           || e.getMessageCode() == SpelMessage.CANNOT_INDEX_INTO_NULL_VALUE
