@@ -51,6 +51,28 @@
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
     </dependency>
+    <dependency>
+      <groupId>dev.weir</groupId>
+      <artifactId>weir-spring-boot-starter</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-logging</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-webmvc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+    </dependency>
     <!-- Only for its script. -->
     <dependency>
       <groupId>org.springframework.cloud</groupId>

@@ -1,5 +1,7 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.paths.PathsSuite;
+import dev.weir.benchmarks.paths.ScalingSuite;
 import dev.weir.benchmarks.redis.RedisSuite;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +25,8 @@ public final class Benchmarks {
   private static Suite suite(String name) {
     return switch (name) {
       case "redis" -> new RedisSuite();
+      case "paths" -> new PathsSuite();
+      case "scaling" -> new ScalingSuite();
       default -> throw new IllegalArgumentException("No suite is named " + name + ".");
     };
   }

@@ -1,0 +1,56 @@
+package dev.weir.benchmarks.paths;
+
+import dev.weir.spring.RateLimitExceededException;
+import dev.weir.spring.RateLimited;
+import java.util.Map;
+import java.util.function.BiConsumer;
+
+/** Calls of a bean's method through Spring's proxy, counted in memory. */
+record Annotated(BiConsumer<Shop, String> call) implements Variant {
+
+  /** An argument to reach into. */
+  public record Order(String customer) {}
+
+  /** Methods that do nothing but be limited. */
+  public static class Shop {
+    @RateLimited(limits = "${limit}", key = "global")
+    public void forAll(String customer) {}
+
+    @RateLimited(limits = "${limit}", key = "#customer")
+    public void byArgument(String customer) {}
+
+    @RateLimited(limits = "${limit}", key = "#order.customer")
+    public void byProperty(Order order) {}
+  }
+
+  @Override
+  public Limiter open(String limit) {
+    // One key takes a whole round's calls.
+    String ample = limit.equals(UNREACHED) ? "1000000000/d" : limit;
+    var context = Application.start(null, Map.of("limit", ample), Shop.class);
+    Shop shop = context.getBean(Shop.class);
+    return new Limiter(
+        key -> {
+          try {
+            call.accept(shop, key);
+            return true;
+          } catch (RateLimitExceededException refused) {
+            return false;
+          }
+        },
+        context::close);
+  }
+
+  /** The one kind of key that needs neither a request nor an expression. */
+  static Variant global() {
+    Variant global = new Annotated(Shop::forAll);
+    return global.checkedBy(
+        () -> {
+          try (Limiter limiter = global.open("1/d")) {
+            if (!limiter.admits().test("one") || limiter.admits().test("another")) {
+              throw new IllegalStateException("A global limit of 1 did not admit exactly 1.");
+            }
+          }
+        });
+  }
+}

@@ -1,0 +1,104 @@
+package dev.weir.benchmarks.paths;
+
+import dev.weir.Algorithm;
+import dev.weir.MemoryStore;
+import dev.weir.Store;
+import dev.weir.benchmarks.Comparison;
+import dev.weir.benchmarks.Suite;
+import dev.weir.benchmarks.Workload;
+import dev.weir.benchmarks.paths.Annotated.Order;
+import dev.weir.benchmarks.paths.Annotated.Shop;
+import dev.weir.redis.RedisStore;
+import dev.weir.testing.RedisCluster;
+import dev.weir.testing.RedisProcess;
+import dev.weir.testing.RedisServer;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Each path that no peer has, beside the plain token bucket on the same interface and store. */
+public final class PathsSuite implements Suite {
+  private final Pairs pairs = new Pairs("plain", 1 / 3.0);
+  private final Workload oneThread = Filtered.workload(1);
+  private final Workload manyThreads = Filtered.workload(64);
+
+  @Override
+  public List<Comparison> run() {
+    try (JavaApi api = new JavaApi(new MemoryStore())) {
+      javaApi("Memory, ", oneThread, api, MemoryStore::new);
+    }
+    Filtered plain = Filtered.plain(null);
+    filter("Memory, ", oneThread, plain);
+    pairs.compare("Memory, filter, IPv6", oneThread, plain.from(Visitor::ipv6), plain);
+    expressions();
+
+    try (RedisServer redis = RedisProcess.start();
+        JavaApi api = new JavaApi(RedisStore.at(redis.uri()).build())) {
+      Pairs.warmUp(manyThreads, api.plain());
+      javaApi("Redis, ", manyThreads, api, clock -> FullLog.onRedis(redis.uri(), clock));
+      filter("Redis, ", manyThreads, Filtered.plain(redis));
+      cluster(api.plain());
+    }
+    return pairs.rows();
+  }
+
+  private void javaApi(
+      String store, Workload workload, JavaApi api, Function<InstantSource, Store> onClock) {
+    Variant plain = api.plain();
+    pairs.compare(store + "fixed window", workload, api.algorithm(Algorithm.FIXED_WINDOW), plain);
+    pairs.compare(store + "sliding log", workload, api.algorithm(Algorithm.SLIDING_LOG), plain);
+    FullLog.compare(pairs, store + "full sliding log of 10", 10, onClock);
+    FullLog.compare(pairs, store + "full sliding log of 100,000", 100_000, onClock);
+    pairs.compare(store + "two limits", workload, api.twoLimits(), plain);
+    pairs.compare(store + "async", workload, api.async(), plain);
+    pairs.compare(store + "per-call limits", workload, api.perCallLimits(), plain);
+    pairs.compare(store + "per-call limits as text", workload, api.perCallText(), plain);
+  }
+
+  private void filter(String store, Workload workload, Filtered plain) {
+    Filtered three =
+        plain.with(
+            limit ->
+                Map.of(
+                    "weir.policies.api.limits",
+                    Variant.UNREACHED,
+                    "weir.policies.site.paths",
+                    "/**",
+                    "weir.policies.site.limits",
+                    Variant.UNREACHED,
+                    "weir.policies.books.paths",
+                    "/api/books",
+                    "weir.policies.books.limits",
+                    limit));
+    pairs.compare(store + "filter, three policies", workload, three, plain);
+
+    // The usual response is one that does not count, so its charge is taken and given back.
+    Filtered count = plain.with(limit -> Map.of("weir.policies.api.count", "401"));
+    String work = store + "filter, `count`";
+    Runnable check =
+        () -> {
+          count.checkNeverCounted();
+          count.answering(401).check(work);
+        };
+    pairs.compare(work, workload, count.checkedBy(check), plain);
+  }
+
+  private void expressions() {
+    Workload oneKey = Workload.even(1, 1, Workload.AMPLE);
+    Variant argument = new Annotated(Shop::byArgument);
+    Variant property = new Annotated((shop, key) -> shop.byProperty(new Order(key)));
+    pairs.compare("Memory, proxy, SpEL `#customer`", oneKey, argument, Annotated.global());
+    pairs.compare("Memory, proxy, SpEL `#order.customer`", oneKey, property, Annotated.global());
+  }
+
+  private void cluster(Variant oneServer) {
+    String work = "Redis, Cluster of three";
+    if (Suite.wants(work)) {
+      try (RedisCluster cluster = RedisCluster.start(0);
+          JavaApi api = new JavaApi(RedisStore.atCluster(cluster.uris()).build())) {
+        pairs.compare(work, manyThreads, api.plain(), oneServer);
+      }
+    }
+  }
+}
