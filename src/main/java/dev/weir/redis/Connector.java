@@ -15,6 +15,7 @@ import io.lettuce.core.resource.EventLoopGroupProvider;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 
 /** Weir's own Lettuce client: its threads, and options that suit a caller on a request's path. */
@@ -65,7 +66,11 @@ final class Connector {
 
   /** Runs a short task later, unless the connector has closed by then. */
   void schedule(Runnable task, long delay, TimeUnit unit) {
-    var unused = resources.eventExecutorGroup().schedule(task, delay, unit);
+    try {
+      var unused = resources.eventExecutorGroup().schedule(task, delay, unit);
+    } catch (RejectedExecutionException closed) {
+      // Closing has answered every caller, so nothing is left to do.
+    }
   }
 
   /** Runs to its end on an interrupted thread too, as at many a shutdown. */

@@ -1,7 +1,5 @@
 package dev.weir.redis;
 
-import static java.util.concurrent.TimeUnit.MICROSECONDS;
-
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Breaker;
 import io.lettuce.core.RedisCommandExecutionException;
@@ -17,11 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The way to one server, by group commit.
  *
- * <p>While a round trip is out, operations queue, and the next one carries them all. There is no
- * timer and no thread: a caller who finds the lane idle sends at once, and otherwise the I/O thread
- * sends when the answer comes. So a lone caller waits for nothing, and batches grow with the load.
- * Where the server is far away, further round trips overlap the first, or a caller would wait for
- * two.
+ * <p>While a round trip is out, operations queue, and the next one carries them all. A caller who
+ * finds the lane idle sends at once, and otherwise the I/O thread sends when the answer comes. So a
+ * lone caller waits for nothing, and batches grow with the load. {@link Pacing} lets round trips
+ * overlap where the server is far away.
  *
  * <p>The monitor guards the queue and the counters only. Nothing is sent or completed under it.
  */
@@ -31,9 +28,6 @@ final class Lane implements Topology {
   /** Keeps one script call near a millisecond, as Redis serves nobody else meanwhile. */
   private static final int MAX_BATCH = 256;
 
-  private static final int MAX_ROUND_TRIPS = 16;
-  private static final long OVERLAP_AFTER_NANOS = MICROSECONDS.toNanos(300);
-
   private static final String CLOSED = "is no longer used: the store is closed";
 
   private final Link link;
@@ -41,8 +35,8 @@ final class Lane implements Topology {
   private final RoundTrip.@Nullable Redirects redirects;
   private final Supplier<String> testTime;
   private final Queue<Operation> queue = new ArrayDeque<>();
-  private int roundTrips;
-  private long lastSentAt;
+  private final Pacing pacing = new Pacing();
+  private boolean sendScheduled;
   private volatile boolean expiredInQueue;
   private volatile boolean closed;
 
@@ -79,7 +73,7 @@ final class Lane implements Topology {
       @Nullable Throwable failure,
       boolean wrote) {
     synchronized (this) {
-      roundTrips--;
+      pacing.returned(System.nanoTime() - sentAt, failure == null);
     }
     if (failure != null) {
       failed(connection, failure);
@@ -157,16 +151,28 @@ final class Lane implements Topology {
     }
   }
 
+  private void sendAsScheduled() {
+    synchronized (this) {
+      sendScheduled = false;
+    }
+    sendWhatIsDue();
+  }
+
   private synchronized boolean hasQueued() {
     return !queue.isEmpty();
   }
 
   private synchronized List<Operation> takeBatch() {
-    if (queue.isEmpty() || roundTrips == MAX_ROUND_TRIPS) {
+    if (queue.isEmpty() || pacing.isFull()) {
       return List.of();
     }
     long now = System.nanoTime();
-    if (roundTrips > 0 && queue.size() < MAX_BATCH && now - lastSentAt < OVERLAP_AFTER_NANOS) {
+    long wait = pacing.isIdle() || queue.size() >= MAX_BATCH ? 0 : pacing.nanosToWait(now);
+    if (wait > 0) {
+      if (pacing.isFar() && !sendScheduled) {
+        sendScheduled = true;
+        link.schedule(this::sendAsScheduled, wait);
+      }
       return List.of();
     }
     List<Operation> batch = new ArrayList<>(Math.min(MAX_BATCH, queue.size()));
@@ -181,8 +187,7 @@ final class Lane implements Topology {
     if (batch.isEmpty()) {
       breaker.unused();
     } else {
-      roundTrips++;
-      lastSentAt = now;
+      pacing.sent(now);
     }
     return batch;
   }

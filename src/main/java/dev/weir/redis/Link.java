@@ -5,6 +5,7 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import java.nio.channels.ClosedChannelException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -98,6 +99,10 @@ final class Link {
 
   static void close(StatefulRedisConnection<byte[], byte[]> connection) {
     var unused = connection.closeAsync();
+  }
+
+  void schedule(Runnable task, long delayNanos) {
+    connector.schedule(task, delayNanos, TimeUnit.NANOSECONDS);
   }
 
   StoreUnavailableException unavailable(String reason) {

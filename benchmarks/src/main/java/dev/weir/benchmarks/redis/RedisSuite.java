@@ -46,8 +46,8 @@ public final class RedisSuite implements Suite {
       bytes("Redis memory after three calls", 3, all);
       all.forEach(Contender::close);
 
-      List<Contender> distant = contenders(relay.uri());
       relay.delay(Duration.ofMillis(1));
+      List<Contender> distant = contenders(relay.uri());
       rate("Redis, 1 ms away, 64 threads", 1, Workload.even(64, KEYS / 10, LIMIT), distant);
       distant.forEach(Contender::close);
     }
@@ -55,14 +55,12 @@ public final class RedisSuite implements Suite {
   }
 
   private static List<Contender> contenders(String uri) throws IOException {
-    List<Contender> all =
-        List.of(
+    return List.of(
             new WeirOnRedis(uri),
             new GatewayScript(uri),
             new Bucket4jOnLettuce(uri, false),
             new Bucket4jOnLettuce(uri, true),
             new RedissonLimiter(uri));
-    return all.subList(0, Integer.getInteger("contenders", all.size()));
   }
 
   private void warmUp(List<Contender> contenders) {

@@ -25,7 +25,7 @@ final class RedissonLimiter implements Contender {
   RedissonLimiter(String redisUri) {
     // Its default of 32 I/O threads is much slower on few cores.
     Config config =
-        new Config().setNettyThreads(Integer.getInteger("nt", 1)).setUseScriptCache(true);
+        new Config().setNettyThreads(2).setUseScriptCache(true);
     config
         .useSingleServer()
         .setAddress(redisUri)
