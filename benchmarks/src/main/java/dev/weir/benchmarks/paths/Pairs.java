@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 /** Times a variant and its baseline in turns, and keeps a row for each such pair. */
 final class Pairs {
   /** Short rounds, since there are many rows. */
-  private static final Duration LENGTH = Suite.ROUND_LENGTH.dividedBy(6);
+  private static final Duration LENGTH = Suite.ROUND_LENGTH.dividedBy(8);
 
   /** These let the compiler adapt to a pair. */
   private static final int WARM_UP_PASSES = 4;
@@ -30,7 +30,7 @@ final class Pairs {
   /** Gives the compiler time with code that no row has run yet. */
   static void warmUp(Workload workload, Variant variant) {
     try (Limiter limiter = variant.open(Variant.UNREACHED)) {
-      Round.run("Weir", workload, limiter.admits(), LENGTH.multipliedBy(7));
+      Round.run("Weir", workload, limiter.admits(), LENGTH.multipliedBy(10));
     }
   }
 
