@@ -1,53 +1,54 @@
 package dev.weir;
 
 import dev.weir.Decision.Quota;
+import dev.weir.Decision.Refund;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the memory store knows of one key under one policy: a count for each period, and the
- * block. Callers hold its monitor.
+ * The rules over all that the memory store knows of one key under one policy: a count for each
+ * period, and the block.
+ *
+ * <p>An account is not an object of its own. It is its first {@link Count}, which leads to the rest
+ * if there is any, so that most keys take one object. Callers hold that count's lock.
  */
 final class Account {
-  private @Nullable Count first;
-  private long blockedUntil = Long.MIN_VALUE;
+  private static final int BYTES_PER_WEIGHT = 160;
 
-  /** The weight that {@link Accounts} has booked for this account. */
-  int bookedWeight;
-
-  /** Set once the account has left its table: whoever still holds it must look the key up again. */
-  boolean evicted;
+  private Account() {}
 
   /** Takes the cost if it fits every limit; else starts the block, if this refusal earns one. */
-  Decision acquire(Policy policy, long cost, long now, Runnable refund) {
+  static Decision acquire(Count account, Policy policy, long cost, long now, Refund refund) {
     List<Limit> limits = policy.limits();
+    long[] used = new long[limits.size()];
     boolean fits = true;
     boolean canFit = true;
-    for (int i = 0; i < limits.size(); i++) {
+    for (int i = 0; i < used.length; i++) {
       Limit limit = limits.get(i);
-      fits &= cost <= limit.capacity() - used(limit, now);
+      Count count = find(account, limit);
+      used[i] = count == null ? 0 : count.used(limit, now);
+      fits &= cost <= limit.capacity() - used[i];
       canFit &= cost <= limit.capacity();
     }
-    if (now >= blockedUntil) {
+    if (now >= account.blockedUntil()) {
       if (fits) {
-        take(policy, cost, now);
-        return report(limits, 0, now, refund);
+        return take(account, policy, cost, used, now, refund);
       }
       if (canFit && !policy.blockFor().isZero()) {
-        blockedUntil = now + policy.blockFor().toMillis();
+        account.blockUntil(now + policy.blockFor().toMillis());
       }
     }
-    return report(limits, cost, now, null);
+    return report(account, limits, cost, now);
   }
 
-  Decision peek(Policy policy, long now) {
-    return report(policy.limits(), 1, now, null);
+  static Decision peek(Count account, Policy policy, long now) {
+    return report(account, policy.limits(), 1, now);
   }
 
-  void refund(Policy policy, long cost, long takenAt, long now) {
-    blockedUntil = Long.MIN_VALUE;
+  static void refund(Count account, Policy policy, long cost, long takenAt, long now) {
+    account.unblock();
     for (Limit limit : policy.limits()) {
-      Count count = find(limit);
+      Count count = find(account, limit);
       if (count != null) {
         count.giveBack(cost, takenAt, limit, now);
       }
@@ -55,97 +56,84 @@ final class Account {
   }
 
   /** Whether forgetting this account would change no decision. */
-  boolean isIdle(long now) {
-    for (Count count = first; count != null; count = count.next) {
+  static boolean isIdle(Count account, long now) {
+    for (Count count = account; count != null; count = count.next()) {
       if (now < count.expiresAt()) {
         return false;
       }
     }
-    return now >= blockedUntil;
+    return now >= account.blockedUntil();
   }
 
   /** The permits that forgetting this account would free. A blocked key has spent them all. */
-  long spent(long now) {
+  static long spent(Count account, long now) {
+    boolean blocked = now < account.blockedUntil();
     long most = 0;
-    for (Count count = first; count != null; count = count.next) {
+    for (Count count = account; count != null; count = count.next()) {
       Limit limit = count.charged;
-      most = Math.max(most, now < blockedUntil ? limit.capacity() + 1 : count.used(limit, now));
+      most = Math.max(most, blocked ? limit.capacity() + 1 : count.used(limit, now));
     }
     return most;
   }
 
-  int weight() {
-    int weight = 1;
-    for (Count count = first; count != null; count = count.next) {
-      weight += count.extraWeight();
+  /** The number of keys that this account counts as, against the store's bound. */
+  static int weight(Count account) {
+    int bytes = 0;
+    for (Count count = account; count != null; count = count.next()) {
+      bytes += count.bytes();
     }
-    return weight;
+    return 1 + bytes / BYTES_PER_WEIGHT;
   }
 
-  private void take(Policy policy, long cost, long now) {
-    List<Limit> limits = policy.limits();
-    for (int i = 0; i < limits.size(); i++) {
-      Limit limit = limits.get(i);
-      Count count = find(limit);
+  private static Decision take(
+      Count account, Policy policy, long cost, long[] used, long now, Refund refund) {
+    Quota[] quotas = new Quota[used.length];
+    for (int i = 0; i < quotas.length; i++) {
+      Limit limit = policy.limits().get(i);
+      Count count = find(account, limit);
       if (count == null) {
-        count = add(Count.unused(policy.algorithm(), limit), now);
+        count = Count.unused(account.key, policy.algorithm(), limit);
+        append(account, count, now);
       }
-      count.charged = limit;
-      count.take(cost, limit, now);
+      quotas[i] = count.charge(cost, used[i], limit, now);
     }
+    return quotas.length == 1
+        ? Decision.admitted(quotas[0], refund, account.key, cost, now)
+        : Decision.of(List.of(quotas), 0, () -> refund.giveBack(account.key, cost, now));
   }
 
   /** Where the key stands, and how long {@code wanted} more permits would have to wait. */
-  private Decision report(List<Limit> limits, long wanted, long now, @Nullable Runnable refund) {
-    long blockedMillis = now < blockedUntil ? blockedUntil - now : 0;
-    if (limits.size() == 1) {
-      return Decision.of(List.of(quota(limits.get(0), wanted, now)), blockedMillis, refund);
-    }
+  private static Decision report(Count account, List<Limit> limits, long wanted, long now) {
     Quota[] quotas = new Quota[limits.size()];
     for (int i = 0; i < quotas.length; i++) {
-      quotas[i] = quota(limits.get(i), wanted, now);
+      Limit limit = limits.get(i);
+      Count count = find(account, limit);
+      quotas[i] =
+          count == null
+              ? account.quota(wanted, 0, limit, now)
+              : count.quota(wanted, count.used(limit, now), limit, now);
     }
-    return Decision.of(List.of(quotas), blockedMillis, refund);
+    long blockedUntil = account.blockedUntil();
+    return Decision.of(List.of(quotas), now < blockedUntil ? blockedUntil - now : 0, null);
   }
 
-  private Quota quota(Limit limit, long wanted, long now) {
-    Count count = find(limit);
-    long used = count == null ? 0 : count.used(limit, now);
-    long free = limit.capacity() - used;
-    long retryAfter = wanted > limit.capacity() ? Quota.NEVER : 0;
-    if (count == null || used == 0) {
-      return new Quota(limit, free, retryAfter, 0);
-    }
-    if (retryAfter == 0 && wanted > free) {
-      retryAfter = count.waitFor(wanted - free, limit, now);
-    }
-    return new Quota(limit, Math.max(0, free), retryAfter, count.waitFor(used, limit, now));
-  }
-
-  private long used(Limit limit, long now) {
-    Count count = find(limit);
-    return count == null ? 0 : count.used(limit, now);
-  }
-
-  private @Nullable Count find(Limit limit) {
-    Count count = first;
-    while (count != null && count.charged.periodMillis() != limit.periodMillis()) {
-      count = count.next;
+  private static @Nullable Count find(Count account, Limit limit) {
+    Count count = account;
+    while (count != null && !count.isFor(limit)) {
+      count = count.next();
     }
     return count;
   }
 
   /** Also drops expired counts, which per-call limits with new periods would pile up. */
-  private Count add(Count added, long now) {
-    Count last = added;
-    for (Count count = first; count != null; count = count.next) {
+  private static void append(Count account, Count added, long now) {
+    Count last = account;
+    for (Count count = account.next(); count != null; count = count.next()) {
       if (now < count.expiresAt()) {
-        last.next = count;
+        last.link(count);
         last = count;
       }
     }
-    last.next = null;
-    first = added;
-    return added;
+    last.link(added);
   }
 }

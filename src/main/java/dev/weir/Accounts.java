@@ -31,10 +31,10 @@ final class Accounts {
   private record TableName(String policy, Algorithm algorithm) {}
 
   private interface Visitor {
-    void visit(Map<String, Account> table, String key, Account account, long now);
+    void visit(AccountTable table, Count account, long now);
   }
 
-  private final Map<TableName, Map<String, Account>> tables = new ConcurrentHashMap<>();
+  private final Map<TableName, AccountTable> tables = new ConcurrentHashMap<>();
   private final AtomicLong weight = new AtomicLong();
   private final ReentrantLock sweeping = new ReentrantLock();
   private final AtomicBoolean trimScheduled = new AtomicBoolean();
@@ -47,36 +47,40 @@ final class Accounts {
     this.maxWeight = maxWeight;
   }
 
-  Map<String, Account> tableOf(Policy policy) {
+  AccountTable tableOf(Policy policy) {
     return tables.computeIfAbsent(
-        new TableName(policy.name(), policy.algorithm()), name -> new ConcurrentHashMap<>());
+        new TableName(policy.name(), policy.algorithm()), name -> new AccountTable());
   }
 
-  /** The key's account, made if need be. */
-  Account open(Map<String, Account> table, String key) {
-    Account account = table.get(key);
-    return account != null ? account : table.computeIfAbsent(key, unused -> new Account());
+  /** Adds an unused account unless its key has one, and returns the one that the key now has. */
+  Count open(AccountTable table, Count unused) {
+    // Room is made first, or the sweep would pick the new account, which has spent nothing.
+    keepWithinBound();
+    int added = Account.weight(unused);
+    Count account = table.addIfAbsent(unused);
+    if (account == unused) {
+      weight.addAndGet(added);
+    }
+    return account;
   }
 
-  /** Books the weight of an account whose monitor is held, and tells whether it grew. */
-  boolean reweigh(Account account) {
-    int change = account.weight() - account.bookedWeight;
+  /** Books the change in weight of an account whose lock is held, and tells whether it grew. */
+  boolean reweigh(Count account, int weightBefore) {
+    int change = Account.weight(account) - weightBefore;
     if (change != 0) {
-      account.bookedWeight += change;
       weight.addAndGet(change);
     }
     return change > 0;
   }
 
-  /** Removes an account whose monitor is held. */
-  void evict(Map<String, Account> table, String key, Account account) {
-    account.evicted = true;
-    table.remove(key, account);
-    weight.addAndGet(-account.bookedWeight);
-    account.bookedWeight = 0;
+  /** Removes an account whose lock is held. */
+  void evict(AccountTable table, Count account) {
+    table.remove(account);
+    account.markEvicted();
+    weight.addAndGet(-Account.weight(account));
   }
 
-  /** Called after the weight grew, with no monitor held. */
+  /** Called when the weight grows, with no lock held. */
   void keepWithinBound() {
     scheduleIdleSweep();
     long excess = weight.get() - maxWeight;
@@ -96,15 +100,15 @@ final class Accounts {
 
   void dropIdle() {
     forEach(
-        (table, key, account, now) -> {
-          if (account.isIdle(now)) {
-            evict(table, key, account);
+        (table, account, now) -> {
+          if (Account.isIdle(account, now)) {
+            evict(table, account);
           }
         });
   }
 
   long size() {
-    return tables.values().stream().mapToLong(Map::size).sum();
+    return tables.values().stream().mapToLong(AccountTable::size).sum();
   }
 
   private void trim() {
@@ -121,9 +125,9 @@ final class Accounts {
   private void evictLeastSpent(long weightToFree) {
     NavigableMap<Long, long[]> weightBySpent = new TreeMap<>();
     forEach(
-        (table, key, account, now) ->
-            weightBySpent.computeIfAbsent(account.spent(now), spent -> new long[1])[0] +=
-                account.bookedWeight);
+        (table, account, now) ->
+            weightBySpent.computeIfAbsent(Account.spent(account, now), spent -> new long[1])[0] +=
+                Account.weight(account));
 
     // Everything below the cut-off goes, and as much at the cut-off as is then still wanted.
     long cutOff = 0;
@@ -141,26 +145,28 @@ final class Accounts {
   private void evictUpTo(long cutOff, long weightAtCutOff) {
     long[] wanted = {weightAtCutOff};
     forEach(
-        (table, key, account, now) -> {
-          long spent = account.spent(now);
+        (table, account, now) -> {
+          long spent = Account.spent(account, now);
           if (spent == cutOff && wanted[0] > 0) {
-            wanted[0] -= account.bookedWeight;
-            evict(table, key, account);
+            wanted[0] -= Account.weight(account);
+            evict(table, account);
           } else if (spent < cutOff) {
-            evict(table, key, account);
+            evict(table, account);
           }
         });
   }
 
-  /** Visits each account that has been used, holding its monitor. */
+  /** Visits each account, holding its lock. */
   private void forEach(Visitor visitor) {
     long now = clock.getAsLong();
-    for (Map<String, Account> table : tables.values()) {
+    for (AccountTable table : tables.values()) {
       table.forEach(
-          (key, account) -> {
-            synchronized (account) {
-              if (account.bookedWeight > 0) {
-                visitor.visit(table, key, account, now);
+          account -> {
+            if (account.lock()) {
+              try {
+                visitor.visit(table, account, now);
+              } finally {
+                account.unlock();
               }
             }
           });

@@ -1,31 +1,35 @@
 package dev.weir;
 
+import dev.weir.Decision.Quota;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One key's use of one period, under one algorithm. Pure arithmetic: time is passed in, and only
- * {@link #take} and {@link #giveBack} change anything.
+ * {@link #take} and {@link #giveBack} change the use.
  *
  * <p>Use is stored apart from the limit, and read against whichever limit the caller brings, so a
  * changed amount keeps what was used. Each algorithm has a twin in Lua that must give the same
- * answers.
+ * answers. A key's first count also stands for its whole {@link Account}.
  */
-abstract sealed class Count permits TokenBucket, SlidingLog, FixedWindow {
+abstract sealed class Count extends Entry permits TokenBucket, SlidingLog, FixedWindow {
   /** The limit last charged. Its period names this count; eviction judges use by it. */
   Limit charged;
 
-  /** The key's next count, of another period. */
-  @Nullable Count next;
+  private @Nullable Rest rest;
 
-  Count(Limit limit) {
+  /** What few keys have, kept apart so that the others do not pay for it. */
+  private record Rest(@Nullable Count next, long blockedUntil) {}
+
+  Count(String key, Limit limit) {
+    super(key);
     this.charged = limit;
   }
 
-  static Count unused(Algorithm algorithm, Limit limit) {
+  static Count unused(String key, Algorithm algorithm, Limit limit) {
     return switch (algorithm) {
-      case TOKEN_BUCKET -> new TokenBucket(limit);
-      case SLIDING_LOG -> new SlidingLog(limit);
-      case FIXED_WINDOW -> new FixedWindow(limit);
+      case TOKEN_BUCKET -> new TokenBucket(key, limit);
+      case SLIDING_LOG -> new SlidingLog(key, limit);
+      case FIXED_WINDOW -> new FixedWindow(key, limit);
     };
   }
 
@@ -35,8 +39,8 @@ abstract sealed class Count permits TokenBucket, SlidingLog, FixedWindow {
   /** The wait in ms until this many of the permits in use, from 1 to all, have come back. */
   abstract long waitFor(long permits, Limit limit, long now);
 
-  /** Records the use of permits that are known to be free. */
-  abstract void take(long cost, Limit limit, long now);
+  /** Adds free permits to those {@link #used}, and returns the wait until all have come back. */
+  abstract long take(long cost, long used, Limit limit, long now);
 
   /** Undoes a {@link #take}, unless its permits have come back by themselves. */
   abstract void giveBack(long cost, long takenAt, Limit limit, long now);
@@ -44,8 +48,60 @@ abstract sealed class Count permits TokenBucket, SlidingLog, FixedWindow {
   /** From when on this count is as good as unused. */
   abstract long expiresAt();
 
-  /** The heap that this count holds beyond a plain one, in units of a plain key. */
-  int extraWeight() {
-    return 0;
+  /** About how much heap this count holds. */
+  int bytes() {
+    return 72;
+  }
+
+  /** Takes permits that are known to be free, and tells where the key then stands. */
+  @SuppressWarnings("ReferenceEquality") // Storing a reference makes work for the collector.
+  final Quota charge(long cost, long used, Limit limit, long now) {
+    if (charged != limit) {
+      charged = limit;
+    }
+    long resetAfter = take(cost, used, limit, now);
+    return new Quota(limit, limit.capacity() - used - cost, 0, resetAfter);
+  }
+
+  /** Where a key with this use stands, and how long {@code wanted} more would have to wait. */
+  final Quota quota(long wanted, long used, Limit limit, long now) {
+    long free = limit.capacity() - used;
+    long retryAfter = 0;
+    if (wanted > free) {
+      retryAfter = wanted > limit.capacity() ? Quota.NEVER : waitFor(wanted - free, limit, now);
+    }
+    long resetAfter = used == 0 ? 0 : waitFor(used, limit, now);
+    return new Quota(limit, Math.max(0, free), retryAfter, resetAfter);
+  }
+
+  final boolean isFor(Limit limit) {
+    return charged.periodMillis() == limit.periodMillis();
+  }
+
+  /** Whether the account has no other count and no block. */
+  final boolean isAlone() {
+    return rest == null;
+  }
+
+  /** The key's next count, of another period. */
+  final @Nullable Count next() {
+    return rest == null ? null : rest.next();
+  }
+
+  final void link(Count next) {
+    rest = new Rest(next, blockedUntil());
+  }
+
+  final long blockedUntil() {
+    return rest == null ? Long.MIN_VALUE : rest.blockedUntil();
+  }
+
+  final void blockUntil(long time) {
+    rest = new Rest(next(), time);
+  }
+
+  final void unblock() {
+    Count next = next();
+    rest = next == null ? null : new Rest(next, Long.MIN_VALUE);
   }
 }

@@ -11,13 +11,28 @@ import org.jspecify.annotations.Nullable;
 public final class Decision {
   private static final VarHandle REFUND = refundHandle();
 
+  // Most policies have one limit, and few callers ask for its quota. So a decision holds either
+  // that limit, whose figures are its own, or a list.
+  private final @Nullable Limit onlyLimit;
   private final List<Quota> quotas;
-  private final long blockedMillis;
+  private final long remaining;
   private final long retryAfterMillis;
+  private final long resetAfterMillis;
+  private final long blockedMillis;
   private final boolean degraded;
 
   @SuppressWarnings({"UnusedVariable", "FieldCanBeFinal"}) // Taken through REFUND, once.
-  private @Nullable Runnable refund;
+  private @Nullable Refund refund;
+
+  // The refund's arguments: a closure over them would be a second object for each decision.
+  private final String key;
+  private final long cost;
+  private final long takenAt;
+
+  /** Gives back permits that a key took at some time. */
+  interface Refund {
+    void giveBack(String key, long cost, long takenAt);
+  }
 
   /**
    * Where a key stands against one limit, leaving any block aside.
@@ -34,15 +49,50 @@ public final class Decision {
 
   private Decision(
       List<Quota> quotas, long blockedMillis, boolean degraded, @Nullable Runnable refund) {
+    long least = blockedMillis > 0 ? 0 : Long.MAX_VALUE;
     long longestWait = blockedMillis;
+    long longestReset = blockedMillis;
     for (int i = 0; i < quotas.size(); i++) {
-      longestWait = Math.max(longestWait, quotas.get(i).retryAfterMillis());
+      Quota quota = quotas.get(i);
+      least = Math.min(least, quota.remaining());
+      longestWait = Math.max(longestWait, quota.retryAfterMillis());
+      longestReset = Math.max(longestReset, quota.resetAfterMillis());
     }
+    this.onlyLimit = null;
     this.quotas = quotas;
-    this.blockedMillis = blockedMillis;
+    this.remaining = least;
     this.retryAfterMillis = longestWait;
+    this.resetAfterMillis = longestReset;
+    this.blockedMillis = blockedMillis;
     this.degraded = degraded;
-    this.refund = longestWait == 0 ? refund : null;
+    this.refund = longestWait == 0 && refund != null ? (k, c, t) -> refund.run() : null;
+    this.key = "";
+    this.cost = 0;
+    this.takenAt = 0;
+  }
+
+  private Decision(Quota only, @Nullable Refund refund, String key, long cost, long takenAt) {
+    this.onlyLimit = only.limit();
+    this.quotas = List.of();
+    this.remaining = only.remaining();
+    this.retryAfterMillis = only.retryAfterMillis();
+    this.resetAfterMillis = only.resetAfterMillis();
+    this.blockedMillis = 0;
+    this.degraded = false;
+    this.refund = refund;
+    this.key = key;
+    this.cost = cost;
+    this.takenAt = takenAt;
+  }
+
+  /** The admission by a policy's only limit. */
+  static Decision admitted(Quota left, Refund refund, String key, long cost, long takenAt) {
+    return new Decision(left, refund, key, cost, takenAt);
+  }
+
+  /** The refusal by a policy's only limit, of a key with no block. */
+  static Decision refused(Quota quota) {
+    return new Decision(quota, null, "", 0, 0);
   }
 
   /**
@@ -59,7 +109,7 @@ public final class Decision {
 
   /** For stores: this decision, marked as made without the shared store. */
   public Decision asDegraded() {
-    return new Decision(quotas, blockedMillis, true, this::refund);
+    return new Decision(quotas(), blockedMillis, true, this::refund);
   }
 
   /** Whether the permits were granted, or for a peek, would be. */
@@ -72,11 +122,7 @@ public final class Decision {
    * unlimited.
    */
   public long remaining() {
-    long least = blockedMillis > 0 ? 0 : Long.MAX_VALUE;
-    for (int i = 0; i < quotas.size(); i++) {
-      least = Math.min(least, quotas.get(i).remaining());
-    }
-    return least;
+    return remaining;
   }
 
   /**
@@ -91,11 +137,7 @@ public final class Decision {
 
   /** The wait until every limit is full and any block is over. */
   public Duration resetAfter() {
-    long longest = blockedMillis;
-    for (int i = 0; i < quotas.size(); i++) {
-      longest = Math.max(longest, quotas.get(i).resetAfterMillis());
-    }
-    return Duration.ofMillis(longest);
+    return Duration.ofMillis(resetAfterMillis);
   }
 
   /** What is left of the key's block; zero if it has none. */
@@ -105,7 +147,9 @@ public final class Decision {
 
   /** Where the key stands against each limit, in the policy's order. */
   public List<Quota> quotas() {
-    return quotas;
+    return onlyLimit == null
+        ? quotas
+        : List.of(new Quota(onlyLimit, remaining, retryAfterMillis, resetAfterMillis));
   }
 
   /** Whether this was decided without the shared store, by the policy's {@link OnFailure}. */
@@ -118,9 +162,9 @@ public final class Decision {
    * second time. If the store cannot be reached, the permits stay spent.
    */
   public void refund() {
-    Runnable once = (Runnable) REFUND.getAndSet(this, (Runnable) null);
+    Refund once = (Refund) REFUND.getAndSet(this, (Refund) null);
     if (once != null) {
-      once.run();
+      once.giveBack(key, cost, takenAt);
     }
   }
 
@@ -138,7 +182,7 @@ public final class Decision {
 
   private static VarHandle refundHandle() {
     try {
-      return MethodHandles.lookup().findVarHandle(Decision.class, "refund", Runnable.class);
+      return MethodHandles.lookup().findVarHandle(Decision.class, "refund", Refund.class);
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("Decision has no refund field.", e);
     }

@@ -5,8 +5,8 @@ final class FixedWindow extends Count {
   private long used;
   private long end = Long.MIN_VALUE;
 
-  FixedWindow(Limit limit) {
-    super(limit);
+  FixedWindow(String key, Limit limit) {
+    super(key, limit);
   }
 
   @Override
@@ -20,12 +20,12 @@ final class FixedWindow extends Count {
   }
 
   @Override
-  void take(long cost, Limit limit, long now) {
+  long take(long cost, long used, Limit limit, long now) {
     if (now >= end) {
-      used = 0;
       end = now - Math.floorMod(now, limit.periodMillis()) + limit.periodMillis();
     }
-    used += cost;
+    this.used = used + cost;
+    return end - now;
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.weir;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.InstantSource;
-import java.util.Map;
 import java.util.function.LongSupplier;
 
 /**
@@ -11,8 +10,12 @@ import java.util.function.LongSupplier;
  * least spent keys go first.
  */
 public final class MemoryStore implements Store {
-  /** The bound on keys unless another is given. */
-  public static final long DEFAULT_MAX_KEYS = 1_000_000;
+  /**
+   * The bound on keys unless another is given: a million, or one for each KiB of a smaller heap. A
+   * full store then takes about a sixth of the heap, and under half with the heaviest keys.
+   */
+  public static final long DEFAULT_MAX_KEYS =
+      Math.min(1_000_000, Runtime.getRuntime().maxMemory() / 1024);
 
   private final LongSupplier clock;
   private final Accounts accounts;
@@ -30,7 +33,7 @@ public final class MemoryStore implements Store {
   MemoryStore(LongSupplier clock, long maxKeys) {
     if (maxKeys < 1) {
       throw new IllegalArgumentException(
-          "the bound on keys is below 1. Write a number such as " + DEFAULT_MAX_KEYS + ".");
+          "the bound on keys is below 1. Write a number such as 1000000.");
     }
     this.clock = clock;
     this.accounts = new Accounts(clock, maxKeys);
@@ -48,7 +51,7 @@ public final class MemoryStore implements Store {
 
   @Override
   public Counts counts(Policy policy) {
-    return new PolicyCounts(policy, accounts.tableOf(policy));
+    return new MemoryCounts(policy, accounts, clock);
   }
 
   Accounts accounts() {
@@ -59,64 +62,5 @@ public final class MemoryStore implements Store {
   private static LongSupplier steadyClock() {
     long offset = MILLISECONDS.toNanos(System.currentTimeMillis()) - System.nanoTime();
     return () -> (offset + System.nanoTime()) / 1_000_000;
-  }
-
-  private final class PolicyCounts implements Counts {
-    private final Policy policy;
-    private final Map<String, Account> table;
-
-    PolicyCounts(Policy policy, Map<String, Account> table) {
-      this.policy = policy;
-      this.table = table;
-    }
-
-    @Override
-    public Decision acquire(String key, long cost) {
-      while (true) {
-        Account account = accounts.open(table, key);
-        Decision decision;
-        boolean grew;
-        synchronized (account) {
-          if (account.evicted) {
-            continue;
-          }
-          long now = clock.getAsLong();
-          decision = account.acquire(policy, cost, now, () -> refund(key, cost, now));
-          grew = accounts.reweigh(account);
-        }
-        if (grew) {
-          accounts.keepWithinBound();
-        }
-        return decision;
-      }
-    }
-
-    @Override
-    public Decision peek(String key) {
-      Account held = table.get(key);
-      Account account = held == null ? new Account() : held;
-      synchronized (account) {
-        return account.peek(policy, clock.getAsLong());
-      }
-    }
-
-    @Override
-    public void reset(String key) {
-      Account account = table.get(key);
-      if (account != null) {
-        synchronized (account) {
-          accounts.evict(table, key, account);
-        }
-      }
-    }
-
-    private void refund(String key, long cost, long takenAt) {
-      Account account = table.get(key);
-      if (account != null) {
-        synchronized (account) {
-          account.refund(policy, cost, takenAt, clock.getAsLong());
-        }
-      }
-    }
   }
 }

@@ -26,7 +26,7 @@ public final class RateLimiters implements AutoCloseable {
     this.waitingRoom = waitingRoom;
   }
 
-  /** Limiters that count in this process, holding up to a million keys. */
+  /** Limiters that count in this process, up to {@link MemoryStore#DEFAULT_MAX_KEYS} keys. */
   public static RateLimiters inMemory() {
     return using(new MemoryStore());
   }

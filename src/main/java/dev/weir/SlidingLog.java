@@ -9,15 +9,13 @@ import java.util.Arrays;
  * question is a binary search, whatever the amount and the cost.
  */
 final class SlidingLog extends Count {
-  private static final int ENTRIES_PER_WEIGHT = 10;
-
   private long[] times = new long[2];
   private long[] totalsBefore = new long[2];
   private int size;
   private long total;
 
-  SlidingLog(Limit limit) {
-    super(limit);
+  SlidingLog(String key, Limit limit) {
+    super(key, limit);
   }
 
   @Override
@@ -32,7 +30,7 @@ final class SlidingLog extends Count {
   }
 
   @Override
-  void take(long cost, Limit limit, long now) {
+  long take(long cost, long used, Limit limit, long now) {
     if (size == 0 || times[size - 1] < now) {
       if (size == times.length) {
         makeRoom(now);
@@ -41,6 +39,7 @@ final class SlidingLog extends Count {
       totalsBefore[size++] = total;
     }
     total += cost;
+    return expiresAt() - now;
   }
 
   @Override
@@ -67,8 +66,8 @@ final class SlidingLog extends Count {
   }
 
   @Override
-  int extraWeight() {
-    return times.length / ENTRIES_PER_WEIGHT;
+  int bytes() {
+    return 96 + 2 * Long.BYTES * times.length;
   }
 
   /** Drops expired entries and leaves as much room as is in use, so copying is amortised. */

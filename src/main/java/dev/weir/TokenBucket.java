@@ -13,8 +13,8 @@ final class TokenBucket extends Count {
   private long at = Long.MIN_VALUE;
   private long expiresAt = Long.MIN_VALUE;
 
-  TokenBucket(Limit limit) {
-    super(limit);
+  TokenBucket(String key, Limit limit) {
+    super(key, limit);
   }
 
   @Override
@@ -22,25 +22,23 @@ final class TokenBucket extends Count {
     if (now >= expiresAt) {
       return 0;
     }
-    double repaid = Math.floor(gain(limit, now) / limit.periodMillis());
-    return (long) Math.max(0, Math.min(owed, limit.capacity()) - repaid);
+    return Math.max(0, Math.min(owed, limit.capacity()) - repaid(gain(limit, now), limit));
   }
 
   @Override
   long waitFor(long permits, Limit limit, long now) {
-    double needed = (double) permits * limit.periodMillis() - progress(limit, now);
-    // After a step back of the clock, refilling resumes where it stopped.
-    return (long) Math.ceil(needed / limit.amount()) + Math.max(0, at - now);
+    return waitFor(permits, progress(limit, now), limit, now);
   }
 
   @Override
-  void take(long cost, Limit limit, long now) {
-    long used = used(limit, now);
-    progress = used == 0 ? 0 : (long) progress(limit, now);
+  long take(long cost, long used, Limit limit, long now) {
+    progress = used == 0 ? 0 : progress(limit, now);
     owed = used + cost;
     at = used == 0 ? now : Math.max(at, now);
+    long untilFull = waitFor(owed, progress, limit, now);
     // Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
-    expiresAt = now + Math.max(limit.periodMillis(), waitFor(owed, limit, now));
+    expiresAt = now + Math.max(limit.periodMillis(), untilFull);
+    return untilFull;
   }
 
   @Override
@@ -62,10 +60,24 @@ final class TokenBucket extends Count {
         + (double) Math.max(0, now - at) * limit.amount();
   }
 
-  private double progress(Limit limit, long now) {
+  private long progress(Limit limit, long now) {
     double gain = gain(limit, now);
     long period = limit.periodMillis();
+    if (gain < period) {
+      return (long) gain;
+    }
     // Past 2^53, rounding could leave the remainder outside the period.
-    return Math.min(period - 1.0, Math.max(0, gain - Math.floor(gain / period) * period));
+    return Math.min(period - 1, Math.max(0, (long) (gain - Math.floor(gain / period) * period)));
+  }
+
+  private long waitFor(long permits, long progress, Limit limit, long now) {
+    double needed = (double) permits * limit.periodMillis() - progress;
+    // After a step back of the clock, refilling resumes where it stopped.
+    return (long) Math.ceil(needed / limit.amount()) + Math.max(0, at - now);
+  }
+
+  /** The whole permits in a gain. On a busy key there are mostly none, and division is slow. */
+  private static long repaid(double gain, Limit limit) {
+    return gain < limit.periodMillis() ? 0 : (long) (gain / limit.periodMillis());
   }
 }

@@ -152,7 +152,10 @@ public final class RedisStore implements Store {
       return this;
     }
 
-    /** The bound on keys counted in this process while Redis is away. A million unless set. */
+    /**
+     * The bound on keys counted in this process while Redis is away. {@link
+     * MemoryStore#DEFAULT_MAX_KEYS} unless set.
+     */
     public Builder maxLocalKeys(long maxLocalKeys) {
       this.maxLocalKeys = maxLocalKeys;
       return this;

@@ -1,5 +1,6 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.memory.MemorySuite;
 import dev.weir.benchmarks.paths.PathsSuite;
 import dev.weir.benchmarks.paths.ScalingSuite;
 import dev.weir.benchmarks.redis.RedisSuite;
@@ -25,6 +26,7 @@ public final class Benchmarks {
   private static Suite suite(String name) {
     return switch (name) {
       case "redis" -> new RedisSuite();
+      case "memory" -> new MemorySuite();
       case "paths" -> new PathsSuite();
       case "scaling" -> new ScalingSuite();
       default -> throw new IllegalArgumentException("No suite is named " + name + ".");

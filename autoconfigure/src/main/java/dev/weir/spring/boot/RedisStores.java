@@ -36,7 +36,7 @@ final class RedisStores {
     settings.check("weir.breaker.threshold", () -> store.breakerThreshold(breaker.threshold()));
     settings.check("weir.breaker.reattempt", () -> store.breakerReattempt(breaker.reattempt()));
     // The bound is for the counts kept while Redis is away, and build() is what checks it.
-    store.maxLocalKeys(properties.memory().maxKeys());
+    store.maxLocalKeys(properties.memory().maxKeysOrDefault());
     return settings.check("weir.memory.max-keys", store::build);
   }
 

@@ -30,7 +30,8 @@ class StoreConfiguration {
     return switch (type) {
       case MEMORY ->
           settings.check(
-              "weir.memory.max-keys", () -> MemoryStore.withMaxKeys(properties.memory().maxKeys()));
+              "weir.memory.max-keys",
+              () -> MemoryStore.withMaxKeys(properties.memory().maxKeysOrDefault()));
       case REDIS -> {
         if (!BootRedis.hasLibrariesForStore(beans.getBeanClassLoader())) {
           throw settings.invalid(

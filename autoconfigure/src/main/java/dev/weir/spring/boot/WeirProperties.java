@@ -1,6 +1,7 @@
 package dev.weir.spring.boot;
 
 import dev.weir.Algorithm;
+import dev.weir.MemoryStore;
 import dev.weir.OnFailure;
 import java.time.Duration;
 import java.util.List;
@@ -124,9 +125,14 @@ public record WeirProperties(
   /**
    * The memory store.
    *
-   * @param maxKeys Past this many keys, the least spent ones are dropped.
+   * @param maxKeys Past this many keys, the least spent ones are dropped. A million unless set, or
+   *     one for each KiB of a smaller heap.
    */
-  public record Memory(@DefaultValue("1000000") long maxKeys) {}
+  public record Memory(@Nullable Long maxKeys) {
+    long maxKeysOrDefault() {
+      return maxKeys == null ? MemoryStore.DEFAULT_MAX_KEYS : maxKeys;
+    }
+  }
 
   /**
    * The Redis store. Its connection comes from {@code spring.data.redis.*}.

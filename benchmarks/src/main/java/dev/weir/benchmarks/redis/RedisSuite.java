@@ -56,11 +56,11 @@ public final class RedisSuite implements Suite {
 
   private static List<Contender> contenders(String uri) throws IOException {
     return List.of(
-            new WeirOnRedis(uri),
-            new GatewayScript(uri),
-            new Bucket4jOnLettuce(uri, false),
-            new Bucket4jOnLettuce(uri, true),
-            new RedissonLimiter(uri));
+        new WeirOnRedis(uri),
+        new GatewayScript(uri),
+        new Bucket4jOnLettuce(uri, false),
+        new Bucket4jOnLettuce(uri, true),
+        new RedissonLimiter(uri));
   }
 
   private void warmUp(List<Contender> contenders) {

@@ -24,8 +24,7 @@ final class RedissonLimiter implements Contender {
 
   RedissonLimiter(String redisUri) {
     // Its default of 32 I/O threads is much slower on few cores.
-    Config config =
-        new Config().setNettyThreads(2).setUseScriptCache(true);
+    Config config = new Config().setNettyThreads(2).setUseScriptCache(true);
     config
         .useSingleServer()
         .setAddress(redisUri)

@@ -1,0 +1,159 @@
+package dev.weir;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One policy's accounts by key: a hash table whose entries are the accounts themselves.
+ *
+ * <p>A {@code ConcurrentHashMap} puts a node before each value, which here would be a quarter of a
+ * key's heap and one more cache miss on every decision. A lookup first reads with no lock. That can
+ * miss an account which is being moved, so only a miss under the segment's monitor is believed.
+ * Clients choose their keys and can make hash codes collide, so a slot holds only a few, and the
+ * rest go to a {@code HashMap}, which stays logarithmic.
+ */
+final class AccountTable {
+  private static final int SEGMENT_BITS = 6;
+  private static final int MOST_IN_A_SLOT = 8;
+
+  private final Segment[] segments = new Segment[1 << SEGMENT_BITS];
+
+  AccountTable() {
+    Arrays.setAll(segments, i -> new Segment());
+  }
+
+  @Nullable Count find(String key) {
+    Segment segment = segmentOf(key);
+    Count account = segment.findInSlot(key);
+    return account != null ? account : segment.find(key);
+  }
+
+  /** Adds the account unless its key has one, and returns the one that the key now has. */
+  Count addIfAbsent(Count account) {
+    return segmentOf(account.key).addIfAbsent(account);
+  }
+
+  /** Removes an account that is in this table. */
+  void remove(Count account) {
+    segmentOf(account.key).remove(account);
+  }
+
+  /** The action runs with no monitor held, and may remove accounts. */
+  void forEach(Consumer<Count> action) {
+    for (Segment segment : segments) {
+      segment.accounts().forEach(action);
+    }
+  }
+
+  long size() {
+    return Arrays.stream(segments).mapToLong(Segment::size).sum();
+  }
+
+  private Segment segmentOf(String key) {
+    return segments[spread(key.hashCode()) >>> (Integer.SIZE - SEGMENT_BITS)];
+  }
+
+  /** Fibonacci hashing: the top bits pick the segment, and the next ones the slot. */
+  private static int spread(int hash) {
+    return hash * 0x9E3779B9;
+  }
+
+  private static int slotOf(int hash, int slots) {
+    return (int) ((Integer.toUnsignedLong(spread(hash) << SEGMENT_BITS) * slots) >>> Integer.SIZE);
+  }
+
+  private static final class Segment {
+    private final Map<String, Count> overflow = new HashMap<>();
+    private volatile AtomicReferenceArray<@Nullable Count> slots = new AtomicReferenceArray<>(2);
+    private int size;
+
+    @Nullable Count findInSlot(String key) {
+      AtomicReferenceArray<@Nullable Count> current = slots;
+      int hash = key.hashCode();
+      Count account = current.get(slotOf(hash, current.length()));
+      while (account != null && !(account.hash == hash && key.equals(account.key))) {
+        account = account.neighbour;
+      }
+      return account;
+    }
+
+    synchronized @Nullable Count find(String key) {
+      Count account = findInSlot(key);
+      return account != null ? account : overflow.get(key);
+    }
+
+    synchronized Count addIfAbsent(Count account) {
+      Count held = find(account.key);
+      if (held != null) {
+        return held;
+      }
+      if (size > slots.length() / 4 * 3) {
+        grow();
+      }
+      place(account, slots);
+      size++;
+      return account;
+    }
+
+    synchronized void remove(Count account) {
+      size--;
+      int slot = slotOf(account.hash, slots.length());
+      Count before = null;
+      for (Count held = slots.get(slot); held != account; held = held.neighbour) {
+        if (held == null) {
+          overflow.remove(account.key);
+          return;
+        }
+        before = held;
+      }
+      if (before == null) {
+        slots.set(slot, account.neighbour);
+      } else {
+        before.neighbour = account.neighbour;
+      }
+    }
+
+    synchronized List<Count> accounts() {
+      List<Count> accounts = new ArrayList<>(overflow.values());
+      for (int slot = 0; slot < slots.length(); slot++) {
+        for (Count account = slots.get(slot); account != null; account = account.neighbour) {
+          accounts.add(account);
+        }
+      }
+      return accounts;
+    }
+
+    synchronized int size() {
+      return size;
+    }
+
+    private void grow() {
+      var larger = new AtomicReferenceArray<@Nullable Count>(2 * slots.length());
+      List<Count> accounts = accounts();
+      overflow.clear();
+      accounts.forEach(account -> place(account, larger));
+      slots = larger;
+    }
+
+    private void place(Count account, AtomicReferenceArray<@Nullable Count> into) {
+      int slot = slotOf(account.hash, into.length());
+      int held = 0;
+      for (Count other = into.get(slot); other != null; other = other.neighbour) {
+        held++;
+      }
+      if (held < MOST_IN_A_SLOT) {
+        account.neighbour = into.get(slot);
+        into.set(slot, account);
+      } else {
+        account.neighbour = null;
+        overflow.put(account.key, account);
+      }
+    }
+  }
+}

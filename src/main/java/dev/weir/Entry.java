@@ -1,0 +1,92 @@
+package dev.weir;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an {@link AccountTable} holds: a key, and a lock in one word.
+ *
+ * <p>The word is also a version, as in {@code StampedLock}, which would be one more object a key. A
+ * reader takes a {@link #stamp}, reads, and then either checks that nothing changed or turns the
+ * stamp into the lock. A thread that loses a race for it sleeps for a moment rather than spin or
+ * queue: on a hot key, the others then work without passing the cache line to and fro.
+ */
+abstract class Entry {
+  private static final VarHandle STATE = stateHandle();
+  private static final int LOCKED = 1;
+  private static final int EVICTED = 2;
+  private static final int NEXT_VERSION = 4;
+
+  final String key;
+
+  /** The key's hash code, so that passing this entry by does not fetch its key from memory. */
+  final int hash;
+
+  /** The next entry in the table's slot. */
+  volatile @Nullable Count neighbour;
+
+  private volatile int state;
+
+  Entry(String key) {
+    this.key = key;
+    this.hash = key.hashCode();
+  }
+
+  final int stamp() {
+    return state;
+  }
+
+  /** Whether what was read since the stamp is consistent, and still current. */
+  final boolean unchangedSince(int stamp) {
+    VarHandle.acquireFence();
+    return isFree(stamp) && state == stamp;
+  }
+
+  /** Takes the lock if nothing has changed since the stamp. */
+  final boolean tryLock(int stamp) {
+    return isFree(stamp) && STATE.compareAndSet(this, stamp, stamp | LOCKED);
+  }
+
+  /** Takes the lock, unless this entry has left its table: the key must then be looked up again. */
+  final boolean lock() {
+    for (int stamp = state; (stamp & EVICTED) == 0; stamp = state) {
+      if (tryLock(stamp)) {
+        return true;
+      }
+      backOff();
+    }
+    return false;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder writes.
+  final void unlock() {
+    state = state - LOCKED + NEXT_VERSION;
+  }
+
+  /** Called with the lock held, which nobody can take afterwards. */
+  final void markEvicted() {
+    STATE.setRelease(this, state | EVICTED);
+  }
+
+  /**
+   * The shortest sleep there is: about 55 microseconds on Linux. It frees a virtual thread's
+   * carrier.
+   */
+  static void backOff() {
+    LockSupport.parkNanos(1);
+  }
+
+  private static boolean isFree(int stamp) {
+    return (stamp & (LOCKED | EVICTED)) == 0;
+  }
+
+  private static VarHandle stateHandle() {
+    try {
+      return MethodHandles.lookup().findVarHandle(Entry.class, "state", int.class);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Entry has no state field.", e);
+    }
+  }
+}

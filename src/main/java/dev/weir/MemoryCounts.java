@@ -1,0 +1,144 @@
+package dev.weir;
+
+import dev.weir.Decision.Quota;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One policy's counts in memory.
+ *
+ * <p>The usual decision, on one limit of a key with no block, is worked out before any lock is
+ * taken. A refusal then writes nothing, so a flood on one key scales with the cores, and an
+ * admission locks only to store its result. Both hold only if the account has not changed since
+ * before the clock was read, so a key never sees time run backwards. Everything else, and a
+ * decision that lost such a race, goes through {@link Account} under the lock.
+ */
+final class MemoryCounts implements Store.Counts, Decision.Refund {
+  private final Policy policy;
+  private final Accounts accounts;
+  private final AccountTable table;
+  private final LongSupplier clock;
+  private final boolean blocks;
+
+  /** The policy's only limit, if its count can be read while it changes. A log's cannot. */
+  private final @Nullable Limit plainLimit;
+
+  MemoryCounts(Policy policy, Accounts accounts, LongSupplier clock) {
+    this.policy = policy;
+    this.accounts = accounts;
+    this.table = accounts.tableOf(policy);
+    this.clock = clock;
+    this.blocks = !policy.blockFor().isZero();
+    boolean plain = policy.limits().size() == 1 && policy.algorithm() != Algorithm.SLIDING_LOG;
+    this.plainLimit = plain ? policy.limits().get(0) : null;
+  }
+
+  @Override
+  public Decision acquire(String key, long cost) {
+    Count account = open(key);
+    Decision decision = plainLimit == null ? null : tryAcquire(account, plainLimit, cost);
+    return decision != null ? decision : acquireLocked(account, cost);
+  }
+
+  @Override
+  public Decision peek(String key) {
+    Count account = lockIfHeld(key);
+    if (account == null) {
+      return Account.peek(unused(key), policy, clock.getAsLong());
+    }
+    try {
+      return Account.peek(account, policy, clock.getAsLong());
+    } finally {
+      account.unlock();
+    }
+  }
+
+  @Override
+  public void reset(String key) {
+    Count account = lockIfHeld(key);
+    if (account != null) {
+      try {
+        accounts.evict(table, account);
+      } finally {
+        account.unlock();
+      }
+    }
+  }
+
+  @Override
+  public void giveBack(String key, long cost, long takenAt) {
+    Count account = lockIfHeld(key);
+    if (account != null) {
+      try {
+        Account.refund(account, policy, cost, takenAt, clock.getAsLong());
+      } finally {
+        account.unlock();
+      }
+    }
+  }
+
+  private @Nullable Decision tryAcquire(Count account, Limit limit, long cost) {
+    int stamp = account.stamp();
+    // Read ahead of the clock, which waits for earlier loads: an account can span two cache lines,
+    // and this way both are fetched at once.
+    long expiresAt = account.expiresAt();
+    if (!account.isAlone() || !account.isFor(limit)) {
+      return null;
+    }
+    long now = clock.getAsLong();
+    long used = now < expiresAt ? account.used(limit, now) : 0;
+    if (cost > limit.capacity() - used) {
+      Quota refusal = account.quota(cost, used, limit, now);
+      return !blocks && account.unchangedSince(stamp) ? Decision.refused(refusal) : null;
+    }
+    if (!account.tryLock(stamp)) {
+      Entry.backOff();
+      return null;
+    }
+    Quota left;
+    try {
+      left = account.charge(cost, used, limit, now);
+    } finally {
+      account.unlock();
+    }
+    return Decision.admitted(left, this, account.key, cost, now);
+  }
+
+  private Decision acquireLocked(Count found, long cost) {
+    Count account = found;
+    while (!account.lock()) {
+      account = open(found.key);
+    }
+    Decision decision;
+    boolean grew;
+    try {
+      int weight = Account.weight(account);
+      long now = clock.getAsLong();
+      decision = Account.acquire(account, policy, cost, now, this);
+      grew = accounts.reweigh(account, weight);
+    } finally {
+      account.unlock();
+    }
+    if (grew) {
+      accounts.keepWithinBound();
+    }
+    return decision;
+  }
+
+  private Count open(String key) {
+    Count account = table.find(key);
+    return account != null ? account : accounts.open(table, unused(key));
+  }
+
+  private @Nullable Count lockIfHeld(String key) {
+    Count account = table.find(key);
+    while (account != null && !account.lock()) {
+      account = table.find(key);
+    }
+    return account;
+  }
+
+  private Count unused(String key) {
+    return Count.unused(key, policy.algorithm(), policy.limits().get(0));
+  }
+}
