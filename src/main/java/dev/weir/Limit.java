@@ -2,6 +2,8 @@ package dev.weir;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * An amount of permits per period.
@@ -14,6 +16,11 @@ public record Limit(long amount, long periodMillis, long capacity) {
   private static final long MAX_PERMITS = 1_000_000_000_000L;
   private static final long MAX_PERIOD_MILLIS = Duration.ofDays(366).toMillis();
   private static final long MAX_REFILL_MILLIS = Duration.ofDays(36_525).toMillis();
+
+  // Per-call limits bring the same few texts again and again.
+  private static final Map<String, List<Limit>> PARSED = new ConcurrentHashMap<>();
+  private static final int MAX_PARSED = 1_024;
+  private static final int MAX_PARSED_LENGTH = 200;
 
   /** Checks the ranges. */
   public Limit {
@@ -44,7 +51,18 @@ public record Limit(long amount, long periodMillis, long capacity) {
    * @throws InvalidLimitException with the cause and the fix
    */
   public static List<Limit> parse(String... texts) {
-    return LimitText.parseList(String.join(",", texts));
+    String list = texts.length == 1 ? texts[0] : String.join(",", texts);
+    List<Limit> limits = PARSED.get(list);
+    if (limits == null) {
+      limits = LimitText.parseList(list);
+      if (PARSED.size() >= MAX_PARSED) {
+        PARSED.clear();
+      }
+      if (list.length() <= MAX_PARSED_LENGTH) {
+        PARSED.put(list, limits);
+      }
+    }
+    return limits;
   }
 
   /** The period. */

@@ -56,7 +56,7 @@ final class LimitText {
     if (thousands.find() && items.stream().anyMatch(item -> item.matches("\\d+"))) {
       throw whole.invalid("a comma separates limits. Write " + thousands.replaceAll("") + ".");
     }
-    return items.stream().map(item -> new LimitText(item).parse()).toList();
+    return List.copyOf(items.stream().map(item -> new LimitText(item).parse()).toList());
   }
 
   private Limit parse() {

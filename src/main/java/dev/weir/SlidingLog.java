@@ -80,7 +80,9 @@ final class SlidingLog extends Count {
   }
 
   private int firstLive(long now) {
-    return firstAtLeast(times, now - charged.periodMillis() + 1);
+    long oldestLive = now - charged.periodMillis() + 1;
+    // Often nothing has expired, and a search would touch the whole log's cache lines.
+    return size == 0 || times[0] >= oldestLive ? 0 : firstAtLeast(times, oldestLive);
   }
 
   private long totalBefore(int entry) {

@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One caller's request to the script. A caller that gives up completes {@code outcome} itself, so
- * that an operation still in the queue is never sent.
+ * One caller's request to the script. One whose {@code outcome} has failed while it was in the
+ * queue is never sent.
  *
  * @param redirects how many Cluster nodes have passed it on
  * @param asking whether the last of them did so with {@code ASK}
@@ -40,6 +40,12 @@ record Operation(
 
   Operation(Kind kind, String key, Plan plan, long cost, long takenAt) {
     this(kind, key, plan, cost, takenAt, 0, false, new CompletableFuture<>());
+  }
+
+  /** Whether the script can try the two as one acquire of their total cost. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isTwinOf(Operation other) {
+    return kind == Kind.ACQUIRE && other.kind == kind && other.plan == plan && other.cost == cost;
   }
 
   Operation redirected(boolean asking) {

@@ -9,10 +9,10 @@ import dev.weir.Store;
 import dev.weir.StoreUnavailableException;
 import dev.weir.redis.Operation.Kind;
 import dev.weir.redis.Operation.Outcome;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
-import java.util.concurrent.TimeoutException;
 
 /** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
 final class RedisCounts implements Store.Counts {
@@ -23,15 +23,15 @@ final class RedisCounts implements Store.Counts {
   private final KeyLayout layout;
   private final Topology redis;
   private final Executor callbacks;
-  private final long timeoutNanos;
+  private final Deadlines deadlines;
 
   RedisCounts(
-      Policy policy, String keyPrefix, Topology redis, Executor callbacks, long timeoutNanos) {
+      Policy policy, String keyPrefix, Topology redis, Executor callbacks, Deadlines deadlines) {
     this.plan = new Plan(policy);
     this.layout = new KeyLayout(keyPrefix, policy);
     this.redis = redis;
     this.callbacks = callbacks;
-    this.timeoutNanos = timeoutNanos;
+    this.deadlines = deadlines;
   }
 
   @Override
@@ -47,7 +47,6 @@ final class RedisCounts implements Store.Counts {
     Executor executor = operation.outcome().isDone() ? Runnable::run : callbacks;
     return operation
         .outcome()
-        .orTimeout(timeoutNanos, NANOSECONDS)
         .handleAsync(
             (outcome, failure) -> {
               if (failure != null) {
@@ -80,27 +79,24 @@ final class RedisCounts implements Store.Counts {
   private Operation submit(Kind kind, String redisKey, long cost, long takenAt) {
     Operation operation = new Operation(kind, redisKey, plan, cost, takenAt);
     redis.submit(operation);
+    deadlines.watch(operation.outcome());
     return operation;
   }
 
-  private Outcome await(Operation operation) {
-    long wait = timeoutNanos;
-    long start = System.nanoTime();
+  private static Outcome await(Operation operation) {
+    CompletableFuture<Outcome> outcome = operation.outcome();
     boolean interrupted = false;
     try {
       while (true) {
         try {
-          return operation.outcome().get(wait, NANOSECONDS);
+          return outcome.get();
         } catch (InterruptedException e) {
           interrupted = true;
-          wait = Math.min(INTERRUPT_GRACE_NANOS, timeoutNanos - (System.nanoTime() - start));
+          var unused = outcome.orTimeout(INTERRUPT_GRACE_NANOS, NANOSECONDS);
         }
       }
     } catch (ExecutionException e) {
       throw unavailable(e.getCause() == null ? e : e.getCause());
-    } catch (TimeoutException e) {
-      operation.outcome().completeExceptionally(e);
-      throw unavailable(e);
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();

@@ -29,9 +29,11 @@ public final class RedisStore implements Store {
   private final Connector connector;
   private final Topology topology;
   private final String keyPrefix;
+  private final Deadlines deadlines;
 
   private RedisStore(Builder settings) {
     Servers servers = settings.servers;
+    this.deadlines = new Deadlines(settings.timeout.toNanos());
     this.keyPrefix = KeyLayout.prefix(settings.namespace);
     this.connector = new Connector(servers, settings.timeout, settings.connectTimeout);
     Lanes lanes =
@@ -65,7 +67,7 @@ public final class RedisStore implements Store {
 
   @Override
   public Counts counts(Policy policy) {
-    return new RedisCounts(policy, keyPrefix, topology, callbacks, connector.timeout().toNanos());
+    return new RedisCounts(policy, keyPrefix, topology, callbacks, deadlines);
   }
 
   @Override
@@ -90,7 +92,12 @@ public final class RedisStore implements Store {
   private void warmUp(long patienceNanos) {
     topology.searched().copy().completeOnTimeout(null, patienceNanos, TimeUnit.NANOSECONDS).join();
     try {
-      new RedisCounts(Policy.of("warm-up", "1/s"), keyPrefix, topology, callbacks, patienceNanos)
+      new RedisCounts(
+              Policy.of("warm-up", "1/s"),
+              keyPrefix,
+              topology,
+              callbacks,
+              new Deadlines(patienceNanos))
           .peek("");
     } catch (StoreUnavailableException e) {
       // The breaker has logged it, and the application must start without Redis.

@@ -14,6 +14,7 @@ import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,17 +56,19 @@ final class ScriptCall {
     byKey.forEach(
         (key, operations) -> {
           args.add(key);
-          for (int i = 0; i < operations.size(); i++) {
+          for (int i = 0, twins; i < operations.size(); i += twins) {
             Operation operation = operations.get(i);
+            twins = twinsAt(operations, i);
             int plan = planNumbers.computeIfAbsent(operation.plan(), first -> planNumbers.size());
             packed.put(operation.kind().code);
-            packed.put((byte) (i + 1 < operations.size() ? 1 : 0));
+            packed.put((byte) (i + twins < operations.size() ? 1 : 0));
             packed.putShort((short) plan);
             packed.putDouble((double) operation.cost());
-            packed.putDouble((double) operation.takenAt());
+            packed.putDouble(
+                (double) (operation.kind() == Kind.REFUND ? operation.takenAt() : twins));
           }
         });
-    args.add(testTime).add(packed.array());
+    args.add(testTime).add(Arrays.copyOf(packed.array(), packed.position()));
     planNumbers.keySet().forEach(plan -> args.add(plan.bytes));
     return new AsyncCommand<>(
         new Command<>(
@@ -85,8 +88,19 @@ final class ScriptCall {
     long time = (long) results.getDouble();
     results.position(16);
     for (List<Operation> operations : byKey.values()) {
-      for (Operation operation : operations) {
-        operation.outcome().complete(read(operation, time, results));
+      for (int i = 0, twins; i < operations.size(); i += twins) {
+        twins = twinsAt(operations, i);
+        boolean together = twins > 1 && results.getDouble() > 0;
+        int start = results.position();
+        for (int twin = 0; twin < twins; twin++) {
+          Operation operation = operations.get(i + twin);
+          // Admitted as one, they share an answer, and each sees what it alone left.
+          long takenLater = together ? (twins - 1 - twin) * operation.cost() : 0;
+          if (together) {
+            results.position(start);
+          }
+          operation.outcome().complete(read(operation, time, results, takenLater));
+        }
       }
     }
   }
@@ -103,7 +117,16 @@ final class ScriptCall {
     return asking;
   }
 
-  private static Outcome read(Operation operation, long time, ByteBuffer results) {
+  /** How many operations, from this one on, are the same acquire. */
+  private static int twinsAt(List<Operation> operations, int first) {
+    int end = first + 1;
+    while (end < operations.size() && operations.get(end).isTwinOf(operations.get(first))) {
+      end++;
+    }
+    return end - first;
+  }
+
+  private static Outcome read(Operation operation, long time, ByteBuffer results, long takenLater) {
     if (operation.kind() == Kind.REFUND || operation.kind() == Kind.RESET) {
       return new Outcome(time, List.of(), 0);
     }
@@ -111,7 +134,7 @@ final class ScriptCall {
     long blockedMillis = 0;
     for (int i = 0; i < quotas.length; i++) {
       Limit limit = operation.plan().limits.get(i);
-      long remaining = (long) results.getDouble();
+      long remaining = (long) results.getDouble() + takenLater;
       long retryAfter = (long) results.getDouble();
       long resetAfter = (long) results.getDouble();
       blockedMillis = (long) results.getDouble();

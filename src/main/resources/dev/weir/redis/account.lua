@@ -69,9 +69,9 @@ local function count_of(account, period)
 end
 
 -- If `taking`, takes the cost where it fits every limit, or else starts the block that this refusal
--- earns. Returns what is left of the block, and leaves in each limit where the key then stands:
--- `remaining`, `retry_after` and `reset_after`.
-local function decide(account, plan, cost, taking)
+-- earns, unless `sparing`. Returns what is left of the block and whether the cost fitted, and leaves
+-- in each limit where the key then stands: `remaining`, `retry_after` and `reset_after`.
+local function decide(account, plan, cost, taking, sparing)
   local now = account.now
   local open = now >= account.blocked_until
   local fits, can_fit = open, true
@@ -85,7 +85,7 @@ local function decide(account, plan, cost, taking)
   end
   if taking and fits then
     account.changed = true
-  elseif taking and open and can_fit and plan.block_for > 0 then
+  elseif taking and not sparing and open and can_fit and plan.block_for > 0 then
     account.blocked_until, account.changed = now + plan.block_for, true
   end
   for i = 1, #plan do
@@ -100,7 +100,7 @@ local function decide(account, plan, cost, taking)
     limit.retry_after = short > 0 and cost <= limit.capacity and wait_for(count, short, limit, now) or 0
     limit.reset_after = in_use > 0 and wait_for(count, in_use, limit, now) or 0
   end
-  return now < account.blocked_until and account.blocked_until - now or 0
+  return now < account.blocked_until and account.blocked_until - now or 0, fits
 end
 
 local function save_account(account)

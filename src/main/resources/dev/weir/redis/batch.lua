@@ -7,6 +7,7 @@
 --
 -- The reply is one string of doubles: the time, the number of keys written, and then for each
 -- acquire or peek, and each of its limits: remaining, retry after, reset after, and the block.
+-- A run of the same acquire first has a flag. If set, they all fitted as one, and share one answer.
 
 local plans = {}
 for number = 3, #ARGV do
@@ -30,20 +31,29 @@ local reply = { '', '' }
 local function apply(key, record, operations, at, length)
   open_account(account, key, record)
   repeat
-    local kind, more, plan_number, cost, taken_at
-    kind, more, plan_number, cost, taken_at, at = struct.unpack('<BBHdd', operations, at)
+    -- The detail is a refund's time of taking, or how many of the same acquire this stands for.
+    local kind, more, plan_number, cost, detail
+    kind, more, plan_number, cost, detail, at = struct.unpack('<BBHdd', operations, at)
     local plan = plans[plan_number + 1]
     if kind <= 1 then -- Acquire is 0, and peek 1.
-      local blocked = decide(account, plan, cost, kind == 0)
-      for i = 1, #plan do
-        local limit = plan[i]
-        reply[length + i] =
-          struct.pack('<dddd', limit.remaining, limit.retry_after, limit.reset_after, blocked)
+      local blocked, together = 0, false
+      if detail > 1 then
+        blocked, together = decide(account, plan, cost * detail, true, true)
+        length = length + 1
+        reply[length] = struct.pack('<d', together and 1 or 0)
       end
-      length = length + #plan
+      for _ = 1, together and 1 or detail do
+        if not together then blocked = decide(account, plan, cost, kind == 0) end
+        for i = 1, #plan do
+          local limit = plan[i]
+          reply[length + i] =
+            struct.pack('<dddd', limit.remaining, limit.retry_after, limit.reset_after, blocked)
+        end
+        length = length + #plan
+      end
     elseif kind == 2 then -- Refund.
       for i = 1, #plan do
-        give_back(count_of(account, plan[i].period), cost, taken_at, plan[i], account.now)
+        give_back(count_of(account, plan[i].period), cost, detail, plan[i], account.now)
       end
       account.blocked_until, account.changed = 0, true
     else -- Reset.

@@ -98,6 +98,20 @@ public abstract class StoreContract {
 
   @ParameterizedTest
   @EnumSource
+  void callsAtOnceThatDoNotAllFitAreAdmittedOneByOne(Algorithm algorithm) {
+    var policy = Policy.of(name, "1000/h", "5000/d").withBlockFor(ofMinutes(1));
+    var limiter = limiters.define(policy.withAlgorithm(algorithm));
+    var pending = IntStream.range(0, 600).mapToObj(i -> limiter.tryAcquireAsync("k", 3)).toList();
+    var decisions = pending.stream().map(stage -> stage.toCompletableFuture().join()).toList();
+    assertThat(decisions.stream().filter(Decision::allowed).map(Decision::remaining).sorted())
+        .isEqualTo(IntStream.range(0, 333).mapToObj(i -> 1L + 3L * i).toList());
+
+    decisions.stream().filter(Decision::allowed).limit(2).forEach(Decision::refund);
+    assertThat(limiter.peek("k").remaining()).isEqualTo(7);
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void keysAndPoliciesHaveSeparateCounts(Algorithm algorithm) {
     var limiter = define(algorithm, "1/h");
     var other = limiters.define(Policy.of(name + "a", "1/h").withAlgorithm(algorithm));
