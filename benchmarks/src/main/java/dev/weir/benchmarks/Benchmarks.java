@@ -1,5 +1,6 @@
 package dev.weir.benchmarks;
 
+import dev.weir.benchmarks.http.HttpSuite;
 import dev.weir.benchmarks.memory.MemorySuite;
 import dev.weir.benchmarks.paths.PathsSuite;
 import dev.weir.benchmarks.paths.ScalingSuite;
@@ -29,6 +30,7 @@ public final class Benchmarks {
       case "memory" -> new MemorySuite();
       case "paths" -> new PathsSuite();
       case "scaling" -> new ScalingSuite();
+      case "http" -> new HttpSuite();
       default -> throw new IllegalArgumentException("No suite is named " + name + ".");
     };
   }
