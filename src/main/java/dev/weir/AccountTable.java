@@ -44,10 +44,11 @@ final class AccountTable {
     segmentOf(account.key).remove(account);
   }
 
-  /** The action runs with no monitor held, and may remove accounts. */
+  /** The action runs with no monitor held, and may remove accounts, whose room is then freed. */
   void forEach(Consumer<Count> action) {
     for (Segment segment : segments) {
       segment.accounts().forEach(action);
+      segment.shrink();
     }
   }
 
@@ -94,7 +95,7 @@ final class AccountTable {
         return held;
       }
       if (size > slots.length() / 4 * 3) {
-        grow();
+        resize(2 * slots.length());
       }
       place(account, slots);
       size++;
@@ -133,12 +134,19 @@ final class AccountTable {
       return size;
     }
 
-    private void grow() {
-      var larger = new AtomicReferenceArray<@Nullable Count>(2 * slots.length());
+    /** The slots of a past flood are heap that the bound on keys does not see. */
+    synchronized void shrink() {
+      if (size < slots.length() / 8) {
+        resize(Math.max(2, 4 * Integer.highestOneBit(size)));
+      }
+    }
+
+    private void resize(int length) {
+      var resized = new AtomicReferenceArray<@Nullable Count>(length);
       List<Count> accounts = accounts();
       overflow.clear();
-      accounts.forEach(account -> place(account, larger));
-      slots = larger;
+      accounts.forEach(account -> place(account, resized));
+      slots = resized;
     }
 
     private void place(Count account, AtomicReferenceArray<@Nullable Count> into) {

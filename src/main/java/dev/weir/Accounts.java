@@ -13,6 +13,7 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
 import java.util.function.LongSupplier;
 
 /**
@@ -29,10 +30,6 @@ final class Accounts {
   private static final Executor LATER = CompletableFuture.delayedExecutor(30, SECONDS, SOON);
 
   private record TableName(String policy, Algorithm algorithm) {}
-
-  private interface Visitor {
-    void visit(AccountTable table, Count account, long now);
-  }
 
   private final Map<TableName, AccountTable> tables = new ConcurrentHashMap<>();
   private final AtomicLong weight = new AtomicLong();
@@ -99,8 +96,9 @@ final class Accounts {
   }
 
   void dropIdle() {
+    long now = clock.getAsLong();
     forEach(
-        (table, account, now) -> {
+        (table, account) -> {
           if (Account.isIdle(account, now)) {
             evict(table, account);
           }
@@ -123,9 +121,11 @@ final class Accounts {
   }
 
   private void evictLeastSpent(long weightToFree) {
+    // One time for both passes, or keys that refill in between would all fall below the cut-off.
+    long now = clock.getAsLong();
     NavigableMap<Long, long[]> weightBySpent = new TreeMap<>();
     forEach(
-        (table, account, now) ->
+        (table, account) ->
             weightBySpent.computeIfAbsent(Account.spent(account, now), spent -> new long[1])[0] +=
                 Account.weight(account));
 
@@ -139,13 +139,13 @@ final class Accounts {
       }
       wanted -= rank.getValue()[0];
     }
-    evictUpTo(cutOff, wanted);
+    evictUpTo(cutOff, wanted, now);
   }
 
-  private void evictUpTo(long cutOff, long weightAtCutOff) {
+  private void evictUpTo(long cutOff, long weightAtCutOff, long now) {
     long[] wanted = {weightAtCutOff};
     forEach(
-        (table, account, now) -> {
+        (table, account) -> {
           long spent = Account.spent(account, now);
           if (spent == cutOff && wanted[0] > 0) {
             wanted[0] -= Account.weight(account);
@@ -157,14 +157,13 @@ final class Accounts {
   }
 
   /** Visits each account, holding its lock. */
-  private void forEach(Visitor visitor) {
-    long now = clock.getAsLong();
+  private void forEach(BiConsumer<AccountTable, Count> visitor) {
     for (AccountTable table : tables.values()) {
       table.forEach(
           account -> {
             if (account.lock()) {
               try {
-                visitor.visit(table, account, now);
+                visitor.accept(table, account);
               } finally {
                 account.unlock();
               }

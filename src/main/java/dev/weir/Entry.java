@@ -46,7 +46,12 @@ abstract class Entry {
 
   /** Takes the lock if nothing has changed since the stamp. */
   final boolean tryLock(int stamp) {
-    return isFree(stamp) && STATE.compareAndSet(this, stamp, stamp | LOCKED);
+    if (!isFree(stamp) || !STATE.compareAndSet(this, stamp, stamp | LOCKED)) {
+      return false;
+    }
+    // A reader must not see the holder's writes before it can see the lock.
+    VarHandle.storeStoreFence();
+    return true;
   }
 
   /** Takes the lock, unless this entry has left its table: the key must then be looked up again. */

@@ -61,6 +61,8 @@ final class Lane implements Topology {
       reject(operation, "is slow to accept a connection");
     } else if (enqueue(operation)) {
       sendWhatIsDue();
+    } else if (closed) {
+      reject(operation, CLOSED);
     } else {
       breaker.lagging(reject(operation, "is too far behind"));
     }
@@ -130,7 +132,7 @@ final class Lane implements Topology {
   }
 
   private synchronized boolean enqueue(Operation operation) {
-    return queue.size() < MAX_QUEUED && queue.add(operation);
+    return !closed && queue.size() < MAX_QUEUED && queue.add(operation);
   }
 
   private void sendWhatIsDue() {
@@ -167,12 +169,7 @@ final class Lane implements Topology {
       return List.of();
     }
     long now = System.nanoTime();
-    long wait = pacing.isIdle() || queue.size() >= MAX_BATCH ? 0 : pacing.nanosToWait(now);
-    if (wait > 0) {
-      if (pacing.isFar() && !sendScheduled) {
-        sendScheduled = true;
-        link.schedule(this::sendAsScheduled, wait);
-      }
+    if (!pacing.isDue(queue.size()) && queue.size() < MAX_BATCH && !isTimeToOverlap(now)) {
       return List.of();
     }
     List<Operation> batch = new ArrayList<>(Math.min(MAX_BATCH, queue.size()));
@@ -190,6 +187,19 @@ final class Lane implements Topology {
       pacing.sent(now);
     }
     return batch;
+  }
+
+  /** If it is too early, and the server is far, this also sets a timer for the time. */
+  private synchronized boolean isTimeToOverlap(long now) {
+    if (!pacing.isFar()) {
+      return false;
+    }
+    long wait = pacing.nanosToWait(now);
+    if (wait > 0 && !sendScheduled) {
+      sendScheduled = true;
+      link.schedule(this::sendAsScheduled, wait);
+    }
+    return wait <= 0;
   }
 
   private void connected() {

@@ -45,7 +45,9 @@ public final class VirtualThreads {
             return true;
           }
         };
-    System.out.println("Monitors pin on this JVM: " + !record(1, parksUnderMonitor).isEmpty());
+    if (record(1, parksUnderMonitor).isEmpty()) {
+      throw new IllegalStateException("Monitors do not pin here. Add -XX:LockingMode=1.");
+    }
 
     try (RedisProcess redis = RedisProcess.start();
         RateLimiters memory = RateLimiters.inMemory();

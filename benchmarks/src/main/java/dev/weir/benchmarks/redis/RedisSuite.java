@@ -1,18 +1,25 @@
 package dev.weir.benchmarks.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.weir.benchmarks.Comparison;
 import dev.weir.benchmarks.Contender;
 import dev.weir.benchmarks.Round;
 import dev.weir.benchmarks.Suite;
 import dev.weir.benchmarks.Workload;
+import dev.weir.benchmarks.redis.Bucket4jOnLettuce.Mode;
 import dev.weir.testing.RedisProcess;
 import dev.weir.testing.RedisServer;
 import dev.weir.testing.Relay;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ForkJoinPool;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The Java API on one Redis, beside Bucket4j, Redisson and Spring Cloud Gateway's script. */
 public final class RedisSuite implements Suite {
@@ -23,6 +30,10 @@ public final class RedisSuite implements Suite {
   private final RedisServer redis = RedisProcess.start();
   private final List<Comparison> rows = new ArrayList<>();
 
+  private interface Limiters {
+    Predicate<String> of(Contender contender);
+  }
+
   private interface Recorder {
     void record(String contender, Round round, double redisCpuSeconds);
   }
@@ -31,14 +42,16 @@ public final class RedisSuite implements Suite {
   public List<Comparison> run() throws IOException {
     try (redis;
         Relay relay = Relay.to(redis);
-        Contender ping = new Ping(redis.uri())) {
+        Contender ping = new Ping(redis.uri());
+        Contender skipping = new Bucket4jOnLettuce(redis.uri(), Mode.SKIP_ON_ZERO)) {
       List<Contender> all = contenders(redis.uri());
-      warmUp(all);
+      List<Contender> refusing = Stream.concat(all.stream(), Stream.of(skipping)).toList();
+      warmUp(refusing);
       spread(all);
-      rate("Redis, Zipf keys", 3, Workload.zipf(64, KEYS, LIMIT), all);
-      rate("Redis, flood on ten keys", 50, Workload.even(64, 10, LIMIT), all);
+      exhausting("Redis, Zipf keys", 3, Workload.zipf(64, KEYS, LIMIT), refusing);
+      exhausting("Redis, flood on ten keys", 50, Workload.even(64, 10, LIMIT), refusing);
       rate("Redis, one hot key, all admitted", 1.2, Workload.even(64, 1, Workload.AMPLE), all);
-      Workload lone = Workload.even(1, KEYS / 10, LIMIT);
+      Workload lone = Workload.even(1, KEYS / 10, 10 * LIMIT);
       rate("Redis, one thread", 1, lone, all);
       rate("Redis, one thread, beside PING", 0.9, lone, List.of(all.get(0), ping));
       rate("Redis, 512 threads", 2, Workload.even(512, KEYS, LIMIT), all);
@@ -48,7 +61,7 @@ public final class RedisSuite implements Suite {
 
       relay.delay(Duration.ofMillis(1));
       List<Contender> distant = contenders(relay.uri());
-      rate("Redis, 1 ms away, 64 threads", 1, Workload.even(64, KEYS / 10, LIMIT), distant);
+      rate("Redis, 1 ms away, 64 threads", 1, Workload.even(64, KEYS / 10, 10 * LIMIT), distant);
       distant.forEach(Contender::close);
     }
     return rows;
@@ -58,8 +71,8 @@ public final class RedisSuite implements Suite {
     return List.of(
         new WeirOnRedis(uri),
         new GatewayScript(uri),
-        new Bucket4jOnLettuce(uri, false),
-        new Bucket4jOnLettuce(uri, true),
+        new Bucket4jOnLettuce(uri, Mode.PLAIN),
+        new Bucket4jOnLettuce(uri, Mode.BATCHING),
         new RedissonLimiter(uri));
   }
 
@@ -79,6 +92,7 @@ public final class RedisSuite implements Suite {
       measure(
           Workload.even(64, KEYS, LIMIT),
           contenders,
+          primed(Workload.even(64, KEYS, LIMIT), contenders),
           (name, round, cpuSeconds) -> {
             rate.add(name, round.perSecond() / 1e3);
             p99.add(name, round.p99Micros());
@@ -88,21 +102,63 @@ public final class RedisSuite implements Suite {
     }
   }
 
+  /** A workload that stays within its limit, on keys that Redis already holds. */
   private void rate(String work, double target, Workload workload, List<Contender> contenders) {
     if (Suite.wants(work)) {
-      Comparison rate = Comparison.ofRate(work, RATE, target);
-      measure(workload, contenders, (name, round, cpu) -> rate.add(name, round.perSecond() / 1e3));
-      rows.add(rate);
+      addRate(work, target, workload, contenders, primed(workload, contenders));
     }
   }
 
-  private void measure(Workload workload, List<Contender> contenders, Recorder recorder) {
+  /** A workload that runs keys dry, and so starts each round on an empty Redis. */
+  private void exhausting(String work, double target, Workload workload, List<Contender> all) {
+    if (Suite.wants(work)) {
+      addRate(work, target, workload, all, contender -> fresh(contender, workload));
+    }
+  }
+
+  private void addRate(
+      String work,
+      double target,
+      Workload workload,
+      List<Contender> contenders,
+      Limiters limiters) {
+    Comparison rate = Comparison.ofRate(work, RATE, target);
+    measure(
+        workload,
+        contenders,
+        limiters,
+        (name, round, cpu) -> rate.add(name, round.perSecond() / 1e3));
+    rows.add(rate);
+  }
+
+  /** A key's first call costs Bucket4j a further round trip, so no round includes one. */
+  private Limiters primed(Workload workload, List<Contender> contenders) {
+    redis.cli("FLUSHALL");
+    Map<Contender, Predicate<String>> limiters = new HashMap<>();
+    ForkJoinPool callers = new ForkJoinPool(64);
+    for (Contender contender : contenders) {
+      Predicate<String> limiter = contender.freshLimiter(workload);
+      callers.submit(() -> Stream.of(workload.keys()).parallel().filter(limiter).count()).join();
+      limiters.put(contender, limiter);
+    }
+    callers.shutdown();
+    System.gc();
+    return contender -> requireNonNull(limiters.get(contender));
+  }
+
+  private void measure(
+      Workload workload, List<Contender> contenders, Limiters limiters, Recorder recorder) {
     // The first pass lets the compiler adapt to this workload.
     for (int pass = 0; pass <= ROUNDS; pass++) {
       for (Contender contender : contenders) {
-        Predicate<String> limiter = fresh(contender, workload);
+        Predicate<String> limiter = limiters.of(contender);
         double cpuBefore = cpuSeconds();
-        Round round = Round.run(contender.name(), workload, limiter, ROUND_LENGTH);
+        Round round =
+            Round.run(
+                contender.name(),
+                workload,
+                limiter,
+                pass > 0 ? ROUND_LENGTH : ROUND_LENGTH.dividedBy(2));
         if (pass > 0) {
           recorder.record(contender.name(), round, cpuSeconds() - cpuBefore);
         }
@@ -119,7 +175,6 @@ public final class RedisSuite implements Suite {
     Comparison bytes = Comparison.ofCost(work, "bytes a client", 1 / 0.6);
     for (Contender contender : contenders) {
       redis.cli("FLUSHALL");
-      double before = info("used_memory");
       Predicate<String> limiter = contender.freshLimiter(workload);
       // In groups, so that a key's calls come some milliseconds apart and outrun its refill.
       for (int group = 0; group < workload.keys().length; group += 100) {
@@ -129,7 +184,10 @@ public final class RedisSuite implements Suite {
           }
         }
       }
-      bytes.add(contender.name(), (info("used_memory") - before) / workload.keys().length);
+      // Measured at the flush, since connections' buffers grow and shrink over a longer time.
+      double full = info("used_memory");
+      redis.cli("FLUSHALL");
+      bytes.add(contender.name(), (full - info("used_memory")) / workload.keys().length);
     }
     rows.add(bytes);
   }
