@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -82,7 +83,19 @@ public final class MemorySuite implements Suite {
     rows.add(rate);
   }
 
+  /** Collects until nothing more goes: the last round's threads can hold its limiter a moment. */
   private static long liveBytes() {
+    long last;
+    long now = collected();
+    do {
+      last = now;
+      LockSupport.parkNanos(20_000_000);
+      now = collected();
+    } while (last - now > 100_000);
+    return now;
+  }
+
+  private static long collected() {
     var memory = ManagementFactory.getMemoryMXBean();
     memory.gc();
     return memory.getHeapMemoryUsage().getUsed();
