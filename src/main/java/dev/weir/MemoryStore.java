@@ -3,6 +3,8 @@ package dev.weir;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
 /**
@@ -17,6 +19,7 @@ public final class MemoryStore implements Store {
   public static final long DEFAULT_MAX_KEYS =
       Math.min(1_000_000, Runtime.getRuntime().maxMemory() / 1024);
 
+  private final Map<String, SharedMap> maps = new ConcurrentHashMap<>();
   private final LongSupplier clock;
   private final Accounts accounts;
 
@@ -52,6 +55,11 @@ public final class MemoryStore implements Store {
   @Override
   public Counts counts(Policy policy) {
     return new MemoryCounts(policy, accounts, clock);
+  }
+
+  @Override
+  public SharedMap sharedMap(String name) {
+    return maps.computeIfAbsent(name, MemoryMap::new);
   }
 
   Accounts accounts() {

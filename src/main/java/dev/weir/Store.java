@@ -14,6 +14,16 @@ public interface Store extends AutoCloseable {
    */
   Counts counts(Policy policy);
 
+  /**
+   * The map of this name, which every instance on this store sees. The first call for a name may
+   * wait for the entries. Unless a store overrides this, the map is empty and writes to it fail.
+   *
+   * @param name 1 to 64 lower-case letters, digits and hyphens
+   */
+  default SharedMap sharedMap(String name) {
+    return new UnsupportedMap(name, this);
+  }
+
   /** Releases connections and threads. Counts in a shared store stay. */
   @Override
   default void close() {}

@@ -2,6 +2,7 @@ package dev.weir.failover;
 
 import dev.weir.Decision;
 import dev.weir.Policy;
+import dev.weir.SharedMap;
 import dev.weir.Store;
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.RefusalCache.Client;
@@ -37,6 +38,11 @@ public final class FailoverStore implements Store {
   @Override
   public Counts counts(Policy policy) {
     return new GuardedCounts(policy);
+  }
+
+  @Override
+  public SharedMap sharedMap(String name) {
+    return shared.sharedMap(name);
   }
 
   @Override
