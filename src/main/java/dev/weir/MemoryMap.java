@@ -1,5 +1,7 @@
 package dev.weir;
 
+import org.jspecify.annotations.Nullable;
+
 /** A shared map that only this process sees, and that lasts until it stops. */
 final class MemoryMap extends MirroredMap {
   private long version;
@@ -9,15 +11,8 @@ final class MemoryMap extends MirroredMap {
   }
 
   @Override
-  protected synchronized Value write(String key, String text) {
-    requireRoomFor(key);
-    Value value = new Value(text, ++version);
-    mirror(key, value);
-    return value;
-  }
-
-  @Override
-  protected synchronized void erase(String key) {
-    mirror(key, null);
+  protected synchronized long write(String key, @Nullable String text) {
+    merge(new Change(key, ++version, text));
+    return version;
   }
 }

@@ -2,30 +2,55 @@ package dev.weir;
 
 import static java.lang.System.Logger.Level.WARNING;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
+import static java.util.Comparator.naturalOrder;
+import static java.util.Comparator.nullsLast;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * For stores: the part of a {@link SharedMap} that is the same everywhere. It holds this instance's
- * copy, tells the listeners and checks sizes. A store adds the writing, and calls {@link #mirror}
+ * copy, tells the listeners and checks sizes. A store adds the writing, and calls {@link #merge}
  * for each change that it makes or learns of.
+ *
+ * <p>Each key keeps its change of the highest version, so copies that have seen the same changes
+ * agree, in whatever order and however often those came. Removals are kept too, the latest {@link
+ * #MAX_ENTRIES} of them, or an outdated copy would bring their entries back.
  */
 public abstract class MirroredMap implements SharedMap {
   private static final System.Logger LOG = System.getLogger(SharedMap.class.getName());
   private static final Pattern NAME = Pattern.compile("[a-z0-9-]{1,64}");
+  private static final Comparator<Change> OLDEST_FIRST =
+      comparingLong(Change::version)
+          .thenComparing(Change::text, nullsLast(naturalOrder()))
+          .thenComparing(Change::key);
 
   private final Map<String, Value> entries = new ConcurrentHashMap<>();
   private final Map<String, Value> view = Collections.unmodifiableMap(entries);
+  private final Object lock = new Object();
+  private final Map<String, Change> removals = new HashMap<>();
+  private final NavigableSet<Change> removalsByAge = new TreeSet<>(OLDEST_FIRST);
   private final List<Listener> listeners = new ArrayList<>();
   private final String name;
+
+  /** A write to one key, or with no text its removal. */
+  public record Change(String key, long version, @Nullable String text) {
+    /** Whether this wins over another change to its key. A tie goes the same way everywhere. */
+    public boolean supersedes(@Nullable Change other) {
+      return other == null || OLDEST_FIRST.compare(this, other) > 0;
+    }
+  }
 
   /** An empty map. Refuses a name that {@link Store#sharedMap} does not allow. */
   protected MirroredMap(String name) {
@@ -36,11 +61,12 @@ public abstract class MirroredMap implements SharedMap {
     this.name = name;
   }
 
-  /** Stores the text, whose size has been checked, and mirrors it. */
-  protected abstract Value write(String key, String text);
-
-  /** Stores the key's removal, and mirrors it. */
-  protected abstract void erase(String key);
+  /**
+   * Stores a change to the key, merges it and returns its version.
+   *
+   * @param text null for a removal
+   */
+  protected abstract long write(String key, @Nullable String text);
 
   @Override
   public final Map<String, Value> all() {
@@ -51,48 +77,100 @@ public abstract class MirroredMap implements SharedMap {
   public final Value put(String key, String text) {
     check("key", key, MAX_KEY_BYTES);
     check("text", text, MAX_TEXT_BYTES);
-    return write(key, text);
+    if (entries.size() >= MAX_ENTRIES && !entries.containsKey(key)) {
+      throw new IllegalStateException(
+          "The shared map \"%s\" is full, with %d entries. Remove some first."
+              .formatted(name, MAX_ENTRIES));
+    }
+    return new Value(text, write(key, text));
   }
 
   @Override
   public final void remove(String key) {
     if (fits(key, MAX_KEY_BYTES)) {
-      erase(key);
+      write(key, null);
     }
   }
 
   @Override
   public final void onChange(Listener listener) {
-    synchronized (listeners) {
+    synchronized (lock) {
       entries.forEach((key, value) -> tell(listener, key, value));
       listeners.add(listener);
     }
   }
 
-  /**
-   * Sets this instance's copy of an entry, or drops it, and tells the listeners if that is news.
-   */
-  protected final void mirror(String key, @Nullable Value value) {
-    synchronized (listeners) {
-      Value before = value == null ? entries.remove(key) : entries.put(key, value);
-      if (!Objects.equals(before, value)) {
-        listeners.forEach(listener -> tell(listener, key, value));
+  /** The map's name. */
+  protected final String name() {
+    return name;
+  }
+
+  /** Takes the change unless the key has had a later one, and tells whether it did. */
+  protected final boolean merge(Change change) {
+    synchronized (lock) {
+      boolean news = change.supersedes(lastChange(change.key()));
+      if (news) {
+        set(change.key(), change);
+      }
+      return news;
+    }
+  }
+
+  /** Leaves no trace of the key, if this is still its last change. */
+  protected final void forget(Change change) {
+    synchronized (lock) {
+      if (change.equals(lastChange(change.key()))) {
+        set(change.key(), null);
       }
     }
   }
 
-  /** Refuses a new key if this instance's copy is full. */
-  protected final void requireRoomFor(String key) {
-    if (entries.size() >= MAX_ENTRIES && !entries.containsKey(key)) {
-      throw full();
+  /** The change that the key has kept, if any. */
+  protected final @Nullable Change lastChange(String key) {
+    synchronized (lock) {
+      Value value = entries.get(key);
+      return value == null ? removals.get(key) : new Change(key, value.version(), value.text());
     }
   }
 
-  /** What {@link #put} throws when the map is full. */
-  protected final IllegalStateException full() {
-    return new IllegalStateException(
-        "The shared map \"%s\" is full, with %d entries. Remove some first."
-            .formatted(name, MAX_ENTRIES));
+  /** The change that each key has kept: the entries, and then the removals. */
+  protected final List<Change> lastChanges() {
+    synchronized (lock) {
+      List<Change> changes = new ArrayList<>(entries.size() + removals.size());
+      entries.forEach((key, value) -> changes.add(new Change(key, value.version(), value.text())));
+      changes.addAll(removalsByAge);
+      return changes;
+    }
+  }
+
+  private void set(String key, @Nullable Change change) {
+    Change earlierRemoval = removals.remove(key);
+    if (earlierRemoval != null) {
+      removalsByAge.remove(earlierRemoval);
+    }
+    String text = change == null ? null : change.text();
+    if (change != null && text != null) {
+      Value value = new Value(text, change.version());
+      entries.put(key, value);
+      listeners.forEach(listener -> tell(listener, key, value));
+      return;
+    }
+    if (change != null) {
+      keepRemoval(change);
+    }
+    if (entries.remove(key) != null) {
+      listeners.forEach(listener -> tell(listener, key, null));
+    }
+  }
+
+  private void keepRemoval(Change removal) {
+    removals.put(removal.key(), removal);
+    removalsByAge.add(removal);
+    if (removals.size() > MAX_ENTRIES) {
+      Change oldest = removalsByAge.first();
+      removalsByAge.remove(oldest);
+      removals.remove(oldest.key());
+    }
   }
 
   private void tell(Listener listener, String key, @Nullable Value value) {

@@ -12,7 +12,7 @@ import java.util.Optional;
  * @see Store#sharedMap
  */
 public interface SharedMap {
-  /** The most entries that a map holds. */
+  /** The entries at which a map is full. Writes under way elsewhere can take it a little over. */
   int MAX_ENTRIES = 100_000;
 
   /** The longest key, in bytes of UTF-8. */

@@ -1,5 +1,7 @@
 package dev.weir;
 
+import org.jspecify.annotations.Nullable;
+
 /** The shared map of a store that keeps none: always empty, and every write fails. */
 final class UnsupportedMap extends MirroredMap {
   private final Store store;
@@ -10,17 +12,8 @@ final class UnsupportedMap extends MirroredMap {
   }
 
   @Override
-  protected Value write(String key, String text) {
-    throw unsupported();
-  }
-
-  @Override
-  protected void erase(String key) {
-    throw unsupported();
-  }
-
-  private StoreUnavailableException unsupported() {
-    return new StoreUnavailableException(
+  protected long write(String key, @Nullable String text) {
+    throw new StoreUnavailableException(
         "The store %s keeps no shared maps. Implement Store.sharedMap in it."
             .formatted(store.getClass().getName()),
         null);

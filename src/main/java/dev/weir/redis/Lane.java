@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The way to one server, by group commit.
  *
- * <p>While a round trip is out, operations queue, and the next one carries them all. A caller who
+ * <p>While a round trip is out, requests queue, and the next one carries them all. A caller who
  * finds the lane idle sends at once, and otherwise the I/O thread sends when the answer comes. So a
  * lone caller waits for nothing, and batches grow with the load. {@link Pacing} lets round trips
  * overlap where the server is far away.
@@ -34,7 +34,7 @@ final class Lane implements Topology {
   private final Breaker breaker;
   private final RoundTrip.@Nullable Redirects redirects;
   private final Supplier<String> testTime;
-  private final Queue<Operation> queue = new ArrayDeque<>();
+  private final Queue<Request> queue = new ArrayDeque<>();
   private final Pacing pacing = new Pacing();
   private boolean sendScheduled;
   private volatile boolean expiredInQueue;
@@ -52,19 +52,19 @@ final class Lane implements Topology {
   }
 
   @Override
-  public void submit(Operation operation) {
+  public void submit(Request request) {
     if (closed) {
-      reject(operation, CLOSED);
+      reject(request, CLOSED);
     } else if (!breaker.permits()) {
-      reject(operation, "failed repeatedly, and is not being asked");
+      reject(request, "failed repeatedly, and is not being asked");
     } else if (link.isOverdue()) {
-      reject(operation, "is slow to accept a connection");
-    } else if (enqueue(operation)) {
+      reject(request, "is slow to accept a connection");
+    } else if (enqueue(request)) {
       sendWhatIsDue();
     } else if (closed) {
-      reject(operation, CLOSED);
+      reject(request, CLOSED);
     } else {
-      breaker.lagging(reject(operation, "is too far behind"));
+      breaker.lagging(reject(request, "is too far behind"));
     }
   }
 
@@ -131,8 +131,8 @@ final class Lane implements Topology {
     }
   }
 
-  private synchronized boolean enqueue(Operation operation) {
-    return !closed && queue.size() < MAX_QUEUED && queue.add(operation);
+  private synchronized boolean enqueue(Request request) {
+    return !closed && queue.size() < MAX_QUEUED && queue.add(request);
   }
 
   private void sendWhatIsDue() {
@@ -143,7 +143,7 @@ final class Lane implements Topology {
       }
       return;
     }
-    List<Operation> batch = takeBatch();
+    List<Request> batch = takeBatch();
     if (!batch.isEmpty()) {
       new RoundTrip(this, connection, redirects, testTime.get()).send(batch);
     }
@@ -164,7 +164,7 @@ final class Lane implements Topology {
     return !queue.isEmpty();
   }
 
-  private synchronized List<Operation> takeBatch() {
+  private synchronized List<Request> takeBatch() {
     if (queue.isEmpty() || pacing.isFull()) {
       return List.of();
     }
@@ -172,11 +172,11 @@ final class Lane implements Topology {
     if (!pacing.isDue(queue.size()) && queue.size() < MAX_BATCH && !isTimeToOverlap(now)) {
       return List.of();
     }
-    List<Operation> batch = new ArrayList<>(Math.min(MAX_BATCH, queue.size()));
+    List<Request> batch = new ArrayList<>(Math.min(MAX_BATCH, queue.size()));
     while (batch.size() < MAX_BATCH && !queue.isEmpty()) {
-      Operation operation = queue.remove();
-      if (!operation.outcome().isDone()) {
-        batch.add(operation);
+      Request request = queue.remove();
+      if (!request.outcome().isDone()) {
+        batch.add(request);
       } else {
         expiredInQueue = true;
       }
@@ -217,17 +217,17 @@ final class Lane implements Topology {
   }
 
   private void failQueued(StoreUnavailableException failure) {
-    List<Operation> queued;
+    List<Request> queued;
     synchronized (this) {
       queued = List.copyOf(queue);
       queue.clear();
     }
-    queued.forEach(operation -> operation.outcome().completeExceptionally(failure));
+    queued.forEach(request -> request.outcome().completeExceptionally(failure));
   }
 
-  private StoreUnavailableException reject(Operation operation, String reason) {
+  private StoreUnavailableException reject(Request request, String reason) {
     StoreUnavailableException failure = link.unavailable(reason);
-    operation.outcome().completeExceptionally(failure);
+    request.outcome().completeExceptionally(failure);
     return failure;
   }
 }

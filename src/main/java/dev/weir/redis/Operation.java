@@ -4,13 +4,7 @@ import dev.weir.Decision.Quota;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
-/**
- * One caller's request to the script. One whose {@code outcome} has failed while it was in the
- * queue is never sent.
- *
- * @param redirects how many Cluster nodes have passed it on
- * @param asking whether the last of them did so with {@code ASK}
- */
+/** One caller's request to the script that decides. */
 record Operation(
     Kind kind,
     String key,
@@ -19,7 +13,8 @@ record Operation(
     long takenAt,
     int redirects,
     boolean asking,
-    CompletableFuture<Outcome> outcome) {
+    CompletableFuture<Outcome> outcome)
+    implements Request {
 
   /** What to do, with its number in the script. */
   enum Kind {
@@ -48,7 +43,8 @@ record Operation(
     return kind == Kind.ACQUIRE && other.kind == kind && other.plan == plan && other.cost == cost;
   }
 
-  Operation redirected(boolean asking) {
+  @Override
+  public Operation redirected(boolean asking) {
     return new Operation(kind, key, plan, cost, takenAt, redirects + 1, asking, outcome);
   }
 }

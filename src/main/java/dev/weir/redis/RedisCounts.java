@@ -1,24 +1,15 @@
 package dev.weir.redis;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
-
 import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.Store;
-import dev.weir.StoreUnavailableException;
 import dev.weir.redis.Operation.Kind;
 import dev.weir.redis.Operation.Outcome;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 
 /** One policy's counts in Redis: turns calls into operations, and waits no longer than allowed. */
 final class RedisCounts implements Store.Counts {
-  /** A healthy Redis answers well within this, so an interrupt is no way around the limit. */
-  private static final long INTERRUPT_GRACE_NANOS = MILLISECONDS.toNanos(100);
-
   private final Plan plan;
   private final KeyLayout layout;
   private final Topology redis;
@@ -50,7 +41,7 @@ final class RedisCounts implements Store.Counts {
         .handleAsync(
             (outcome, failure) -> {
               if (failure != null) {
-                throw unavailable(failure);
+                throw Outcomes.unavailable(failure);
               }
               return refundable(operation.key(), cost, outcome);
             },
@@ -84,29 +75,6 @@ final class RedisCounts implements Store.Counts {
   }
 
   private static Outcome await(Operation operation) {
-    CompletableFuture<Outcome> outcome = operation.outcome();
-    boolean interrupted = false;
-    try {
-      while (true) {
-        try {
-          return outcome.get();
-        } catch (InterruptedException e) {
-          interrupted = true;
-          var unused = outcome.orTimeout(INTERRUPT_GRACE_NANOS, NANOSECONDS);
-        }
-      }
-    } catch (ExecutionException e) {
-      throw unavailable(e.getCause() == null ? e : e.getCause());
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
-  }
-
-  private static StoreUnavailableException unavailable(Throwable failure) {
-    return failure instanceof StoreUnavailableException known
-        ? known
-        : new StoreUnavailableException("The wait for Redis ended without an answer.", failure);
+    return Outcomes.await(operation.outcome());
   }
 }

@@ -2,6 +2,7 @@ package dev.weir.redis;
 
 import dev.weir.MemoryStore;
 import dev.weir.Policy;
+import dev.weir.SharedMap;
 import dev.weir.Store;
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.FailoverStore;
@@ -30,6 +31,7 @@ public final class RedisStore implements Store {
   private final Topology topology;
   private final String keyPrefix;
   private final Deadlines deadlines;
+  private final RedisMaps maps;
 
   private RedisStore(Builder settings) {
     Servers servers = settings.servers;
@@ -43,6 +45,7 @@ public final class RedisStore implements Store {
         servers.cluster() || servers.replicated() || !servers.first().getSentinels().isEmpty()
             ? new Shards(servers, connector, lanes)
             : lanes.open(servers.first(), null);
+    this.maps = new RedisMaps(keyPrefix, topology, deadlines);
     warmUp(settings.connectTimeout.multipliedBy(2).toNanos());
   }
 
@@ -71,7 +74,13 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  public SharedMap sharedMap(String name) {
+    return maps.named(name);
+  }
+
+  @Override
   public void close() {
+    maps.close();
     topology.close();
     connector.close();
     callbacks.close();

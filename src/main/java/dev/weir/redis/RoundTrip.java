@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * {@code MOVED} and {@code ASK}.
  */
 final class RoundTrip {
-  /** Sends an operation where a Cluster node's error points, or returns false. */
+  /** Sends a request where a Cluster node's error points, or returns false. */
   interface Redirects {
-    boolean follow(Operation operation, String error);
+    boolean follow(Request request, String error);
   }
 
   private final Lane lane;
@@ -49,22 +49,28 @@ final class RoundTrip {
     this.testTime = testTime;
   }
 
-  void send(List<Operation> batch) {
-    Map<Object, ScriptCall> calls = new LinkedHashMap<>();
-    for (Operation operation : batch) {
-      Script script = operation.plan().script;
-      calls
-          .computeIfAbsent(
-              redirects == null ? script : operation.key(), group -> new ScriptCall(script))
-          .add(operation);
+  void send(List<Request> batch) {
+    Map<Object, ScriptCall> groups = new LinkedHashMap<>();
+    List<Call> calls = new ArrayList<>();
+    for (Request request : batch) {
+      if (request instanceof Operation operation) {
+        Script script = operation.plan().script;
+        groups
+            .computeIfAbsent(
+                redirects == null ? script : operation.key(), group -> new ScriptCall(script))
+            .add(operation);
+      } else {
+        calls.add((MapCall) request);
+      }
     }
+    calls.addAll(0, groups.values());
     unanswered.set(calls.size());
-    dispatch(calls.values(), false);
+    dispatch(calls, false);
   }
 
-  private void dispatch(Iterable<ScriptCall> calls, boolean withSource) {
+  private void dispatch(List<Call> calls, boolean withSource) {
     List<RedisCommand<byte[], byte[], ?>> commands = new ArrayList<>();
-    for (ScriptCall call : calls) {
+    for (Call call : calls) {
       if (call.isAsking()) {
         commands.add(
             new AsyncCommand<>(
@@ -86,8 +92,8 @@ final class RoundTrip {
     connection.dispatch(commands);
   }
 
-  private void answered(ScriptCall call, byte[] reply) {
-    if (ScriptCall.wrote(reply)) {
+  private void answered(Call call, byte[] reply) {
+    if (call.wrote(reply)) {
       wrote = true;
     }
     // The next batch leaves first, so that Redis works while these callers are woken.
@@ -95,17 +101,17 @@ final class RoundTrip {
     call.complete(reply);
   }
 
-  private void failed(ScriptCall call, Throwable failure) {
+  private void failed(Call call, Throwable failure) {
     String error = failure instanceof RedisCommandExecutionException ? failure.getMessage() : null;
-    List<Operation> lost = call.operations();
+    List<Request> lost = call.requests();
     if (redirects != null && error != null && error.matches("(MOVED|ASK) \\d+ \\S*:\\d+")) {
-      lost.removeIf(operation -> redirects.follow(operation, error));
+      lost.removeIf(request -> redirects.follow(request, error));
     }
     if (!lost.isEmpty() && firstFailure == null) {
       firstFailure = failure;
     }
     countDown();
-    lost.forEach(operation -> operation.outcome().completeExceptionally(lane.describe(failure)));
+    lost.forEach(request -> request.outcome().completeExceptionally(lane.describe(failure)));
   }
 
   private void countDown() {

@@ -7,11 +7,8 @@ import dev.weir.Limit;
 import dev.weir.redis.Operation.Kind;
 import dev.weir.redis.Operation.Outcome;
 import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.output.ByteArrayOutput;
 import io.lettuce.core.protocol.AsyncCommand;
-import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
-import io.lettuce.core.protocol.CommandType;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,7 +21,7 @@ import java.util.Map;
  * They travel as one packed string each way, because Redis spends more on an argument or a reply
  * element than on a decision's arithmetic.
  */
-final class ScriptCall {
+final class ScriptCall implements Call {
   private static final int OPERATION_SIZE = 20;
 
   private final Script script;
@@ -42,13 +39,8 @@ final class ScriptCall {
     asking |= operation.asking();
   }
 
-  /**
-   * The command, unsent.
-   *
-   * @param withSource for a server that does not know the script
-   * @param testTime a test's clock in ms, or empty for Redis's own
-   */
-  AsyncCommand<byte[], byte[], byte[]> command(boolean withSource, String testTime) {
+  @Override
+  public AsyncCommand<byte[], byte[], byte[]> command(boolean withSource, String testTime) {
     CommandArgs<byte[], byte[]> args = new CommandArgs<>(ByteArrayCodec.INSTANCE);
     args.add(withSource ? script.source : script.sha1).add(byKey.size());
     Map<Plan, Integer> planNumbers = new LinkedHashMap<>();
@@ -70,20 +62,16 @@ final class ScriptCall {
         });
     args.add(testTime).add(Arrays.copyOf(packed.array(), packed.position()));
     planNumbers.keySet().forEach(plan -> args.add(plan.bytes));
-    return new AsyncCommand<>(
-        new Command<>(
-            withSource ? CommandType.EVAL : CommandType.EVALSHA,
-            new ByteArrayOutput<>(ByteArrayCodec.INSTANCE),
-            args));
+    return Call.eval(withSource, args);
   }
 
-  /** Whether the script stored anything. */
-  static boolean wrote(byte[] reply) {
+  @Override
+  public boolean wrote(byte[] reply) {
     return ByteBuffer.wrap(reply).order(LITTLE_ENDIAN).getDouble(8) > 0;
   }
 
-  /** Hands each operation its part of the reply, which wakes its caller. */
-  void complete(byte[] reply) {
+  @Override
+  public void complete(byte[] reply) {
     ByteBuffer results = ByteBuffer.wrap(reply).order(LITTLE_ENDIAN);
     long time = (long) results.getDouble();
     results.position(16);
@@ -105,15 +93,15 @@ final class ScriptCall {
     }
   }
 
-  /** The operations, in a list of the caller's own. */
-  List<Operation> operations() {
-    List<Operation> all = new ArrayList<>(size);
+  @Override
+  public List<Request> requests() {
+    List<Request> all = new ArrayList<>(size);
     byKey.values().forEach(all::addAll);
     return all;
   }
 
-  /** Whether the key is moving to this Cluster node, which serves it only if asked to. */
-  boolean isAsking() {
+  @Override
+  public boolean isAsking() {
     return asking;
   }
 

@@ -80,15 +80,15 @@ final class Shards implements Topology {
   }
 
   @Override
-  public void submit(Operation operation) {
-    Lane lane = bySlot.get(servers.cluster() ? SlotHash.getSlot(operation.key()) : 0);
+  public void submit(Request request) {
+    Lane lane = bySlot.get(servers.cluster() ? SlotHash.getSlot(request.key()) : 0);
     if (lane != null) {
-      lane.submit(operation);
+      lane.submit(request);
     } else {
       outdated = true;
       var failure = new StoreUnavailableException(name + " names no server for a key.", null);
       lookUps.lagging(failure);
-      operation.outcome().completeExceptionally(failure);
+      request.outcome().completeExceptionally(failure);
     }
   }
 
@@ -99,8 +99,8 @@ final class Shards implements Topology {
   }
 
   /** Follows a {@code MOVED} or {@code ASK}, which a node sends in place of running the script. */
-  private boolean redirect(Operation operation, String error, String askedHost) {
-    if (operation.redirects() == MAX_REDIRECTS || closed) {
+  private boolean redirect(Request request, String error, String askedHost) {
+    if (request.redirects() == MAX_REDIRECTS || closed) {
       return false;
     }
     String[] words = error.split(" ", 3);
@@ -118,7 +118,7 @@ final class Shards implements Topology {
         importing.put(address, ticks.get());
       }
     }
-    target.submit(operation.redirected(!moved));
+    target.submit(request.redirected(!moved));
     return true;
   }
 
@@ -129,7 +129,7 @@ final class Shards implements Topology {
             factory.open(
                 servers.uriOf(address),
                 servers.cluster()
-                    ? (operation, error) -> redirect(operation, error, address.host())
+                    ? (request, error) -> redirect(request, error, address.host())
                     : null));
   }
 

@@ -2,10 +2,10 @@ package dev.weir.redis;
 
 import java.util.concurrent.CompletableFuture;
 
-/** Takes each operation to the server that holds its key. */
+/** Takes each request to the server that holds its key. */
 interface Topology {
-  /** Never blocks. The operation's outcome fails at once if it has no chance. */
-  void submit(Operation operation);
+  /** Never blocks. The request's outcome fails at once if it has no chance. */
+  void submit(Request request);
 
   /** Completes once the first search for servers is over, whatever it found. */
   default CompletableFuture<?> searched() {

@@ -1,11 +1,14 @@
 package dev.weir.redis;
 
+import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.testing.Eventually;
 import dev.weir.testing.RedisCluster;
 import dev.weir.testing.StoreContract;
 import java.time.Duration;
 import java.time.InstantSource;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
 
 class ClusterContractTest extends StoreContract {
   private static final RedisCluster REDIS = RedisCluster.start(0);
@@ -21,5 +24,15 @@ class ClusterContractTest extends StoreContract {
         .timeout(Duration.ofSeconds(10))
         .testClock(clock)
         .build();
+  }
+
+  @Test
+  void aSharedMapReachesAnotherInstance() {
+    try (Store one = newStore(InstantSource.system());
+        Store another = newStore(InstantSource.system())) {
+      SharedMap there = another.sharedMap("rates");
+      var value = one.sharedMap("rates").put("a", "10/s");
+      Eventually.holds("the entry has arrived", () -> value.equals(there.all().get("a")));
+    }
   }
 }

@@ -7,6 +7,7 @@ import dev.weir.Algorithm;
 import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.RateLimiters;
+import dev.weir.Store;
 import dev.weir.testing.RedisCluster;
 import dev.weir.testing.RedisProcess;
 import dev.weir.testing.RedisSentinels;
@@ -75,8 +76,9 @@ class DocumentedUserTest {
   @Test
   void theUserMayRunEveryCommandInTheScripts() {
     List<String> commands =
-        Stream.of(Script.values())
-            .flatMap(script -> Pattern.compile("call\\('(\\w+)").matcher(script.source).results())
+        Stream.concat(
+                Stream.of(Script.values()).map(script -> script.source), Stream.of(MapCall.SOURCE))
+            .flatMap(source -> Pattern.compile("call\\('(\\w+)").matcher(source).results())
             .map(call -> "+" + call.group(1).toLowerCase(Locale.ROOT))
             .toList();
     assertThat(commands).isNotEmpty().isSubsetOf(SERVER.split(" "));
@@ -106,8 +108,12 @@ class DocumentedUserTest {
     return uri.replace("//", "//weir:PASSWORD@");
   }
 
-  private static void useEveryFeature(RedisStore.Builder store) {
-    try (var limiters = RateLimiters.using(store.timeout(ofSeconds(10)).build())) {
+  private static void useEveryFeature(RedisStore.Builder settings) {
+    Store store = settings.timeout(ofSeconds(10)).build();
+    try (var limiters = RateLimiters.using(store);
+        Store later = settings.build()) {
+      var value = store.sharedMap("rates").put("k", "1/s");
+      assertThat(later.sharedMap("rates").get("k")).contains(value);
       for (Algorithm algorithm : Algorithm.values()) {
         var api = limiters.define(Policy.of("api", "3/366d").withAlgorithm(algorithm));
         api.tryAcquire("k").refund();

@@ -31,6 +31,13 @@ final class RawRedis implements AutoCloseable {
     return List.of(operations).stream().map(operation -> operation.outcome().join()).toList();
   }
 
+  /** Runs a shared map's script, and returns its reply. */
+  byte[] run(MapCall call) {
+    var command = call.command(true, "");
+    connection.dispatch(command);
+    return command.join();
+  }
+
   @Override
   public void close() {
     client.shutdown();

@@ -1,0 +1,158 @@
+package dev.weir.redis;
+
+import static java.lang.System.Logger.Level.WARNING;
+
+import dev.weir.MirroredMap;
+import dev.weir.StoreUnavailableException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A shared map in one Redis hash, which also holds a log of the latest changes.
+ *
+ * <p>A refresh reads the log from where it left off, so it costs what has changed. Each call names
+ * the last change that this instance saw. If Redis does not have that one, it was flushed, restored
+ * from a snapshot, replaced by a lagging replica or damaged, or the log has moved on. Then the
+ * instance compares the whole map, and writes back what Redis has lost under the old versions: no
+ * one meant to drop those limits. Removals have versions too, so that brings none back.
+ *
+ * <p>Writes come from any thread and take no lock. One thread at a time refreshes.
+ */
+final class RedisMap extends MirroredMap {
+  private static final System.Logger LOG = System.getLogger(RedisMap.class.getName());
+  private static final int BATCH = 250;
+  private static final int ATTEMPTS = 3;
+  private static final MapReply START = new MapReply(true, 0, 0, 0, "0", List.of());
+
+  private final Function<List<String>, MapReply> script;
+
+  /** Written since the last refresh, so the last change seen does not vouch for them. */
+  private final Queue<Change> ownWrites = new ConcurrentLinkedQueue<>();
+
+  private MapReply seen = START;
+  private long readUpTo;
+  private boolean inStep;
+
+  RedisMap(String name, Function<List<String>, MapReply> script) {
+    super(name);
+    this.script = script;
+  }
+
+  @Override
+  protected long write(String key, @Nullable String text) {
+    long version = script.apply(List.of("write", "0", "0", key, tagged(text))).stamp();
+    Change change = new Change(key, version, text);
+    merge(change);
+    ownWrites.add(change);
+    return version;
+  }
+
+  /** Catches up with Redis if it answers, and otherwise keeps what it has. */
+  void refresh() {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+      try {
+        if (inStep) {
+          confirmOwnWrites();
+        } else {
+          compareAll();
+        }
+        readLog();
+        return;
+      } catch (HistoryLost e) {
+        inStep = false;
+      } catch (StoreUnavailableException e) {
+        return; // The breaker has logged it.
+      }
+    }
+  }
+
+  private void readLog() {
+    do {
+      MapReply page = call("read", List.of(Long.toString(readUpTo)));
+      page.changes().forEach(this::merge);
+      readUpTo = Long.parseLong(page.next());
+    } while (readUpTo < seen.number());
+  }
+
+  private void confirmOwnWrites() {
+    List<Change> writes = List.copyOf(ownWrites);
+    restore(writes);
+    writes.forEach(write -> ownWrites.remove());
+  }
+
+  private void compareAll() {
+    seen = START;
+    ownWrites.clear();
+    List<Change> held = lastChanges();
+    Map<String, Change> stored = scan();
+    List<Change> missing = missingFrom(stored, held);
+    if (!missing.isEmpty()) {
+      restore(missing);
+      stored = scan();
+      // Redis takes nothing back that is older than a removal which it has forgotten.
+      missingFrom(stored, missing).forEach(this::forget);
+    }
+    stored.values().forEach(this::merge);
+    inStep = true;
+  }
+
+  /** Not atomic, so the log is read on from where the scan began. */
+  private Map<String, Change> scan() {
+    Map<String, Change> stored = new HashMap<>();
+    MapReply page = call("scan", List.of("0"));
+    readUpTo = page.number();
+    while (true) {
+      page.changes().forEach(change -> stored.put(change.key(), change));
+      if (page.next().equals("0")) {
+        return stored;
+      }
+      page = call("scan", List.of(page.next()));
+    }
+  }
+
+  private void restore(List<Change> changes) {
+    int restored = 0;
+    for (int from = 0; from < changes.size(); from += BATCH) {
+      List<String> arguments = new ArrayList<>();
+      for (Change change : changes.subList(from, Math.min(from + BATCH, changes.size()))) {
+        arguments.addAll(
+            List.of(change.key(), Long.toString(change.version()), tagged(change.text())));
+      }
+      restored += call("restore", arguments).written();
+    }
+    if (restored > 0) {
+      LOG.log(
+          WARNING,
+          "Redis had lost changes to the shared map \"%s\". This instance wrote back %d."
+              .formatted(name(), restored));
+    }
+  }
+
+  private MapReply call(String action, List<String> more) {
+    List<String> arguments =
+        new ArrayList<>(List.of(action, Long.toString(seen.number()), Long.toString(seen.stamp())));
+    arguments.addAll(more);
+    MapReply reply = script.apply(arguments);
+    if (!reply.continuous()) {
+      throw new HistoryLost();
+    }
+    seen = reply;
+    return reply;
+  }
+
+  private static List<Change> missingFrom(Map<String, Change> stored, List<Change> held) {
+    return held.stream().filter(change -> change.supersedes(stored.get(change.key()))).toList();
+  }
+
+  private static String tagged(@Nullable String text) {
+    return text == null ? "-" : "=" + text;
+  }
+
+  private static final class HistoryLost extends RuntimeException {}
+}
