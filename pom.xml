@@ -42,6 +42,7 @@
     <tested.server>Apache Tomcat</tested.server>
     <archunit.version>1.5.1</archunit.version>
     <commons-ip-math.version>1.32</commons-ip-math.version>
+    <jgroups.version>5.5.7.Final</jgroups.version>
     <jqwik.version>1.9.3</jqwik.version>
     <jspecify.version>1.0.1</jspecify.version>
     <resilience4j.version>2.4.0</resilience4j.version>
@@ -92,6 +93,11 @@
         <groupId>io.github.resilience4j</groupId>
         <artifactId>resilience4j-circuitbreaker</artifactId>
         <version>${resilience4j.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jgroups</groupId>
+        <artifactId>jgroups</artifactId>
+        <version>${jgroups.version}</version>
       </dependency>
       <dependency>
         <groupId>org.jspecify</groupId>

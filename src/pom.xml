@@ -11,7 +11,7 @@
 
   <artifactId>weir-core</artifactId>
   <name>Weir core</name>
-  <description>The API, the algorithms, and the memory and Redis stores.</description>
+  <description>The API, the algorithms, and the memory, Redis and peers stores.</description>
 
   <dependencies>
     <!-- Only the Redis store needs these. -->
@@ -31,6 +31,13 @@
       <artifactId>jedis</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- Only the peers store needs this. -->
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <!-- Both need this. -->
     <dependency>
       <groupId>io.github.resilience4j</groupId>
       <artifactId>resilience4j-circuitbreaker</artifactId>

@@ -23,6 +23,7 @@ class ArchitectureTest {
   @CsvSource({
     "dev.weir, dev.weir",
     "dev.weir.failover, dev.weir io.github.resilience4j..",
+    "dev.weir.peers, dev.weir dev.weir.failover org.jgroups..",
     "dev.weir.redis, dev.weir dev.weir.failover io.lettuce.. io.netty.. org.springframework.data.."
         + " redis.clients.."
   })

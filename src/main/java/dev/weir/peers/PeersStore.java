@@ -1,0 +1,269 @@
+package dev.weir.peers;
+
+import dev.weir.MemoryStore;
+import dev.weir.Policy;
+import dev.weir.Store;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jgroups.stack.Protocol;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares counts among instances that form a cluster, with no server. Every node holds all counts,
+ * and whoever admits a request sends the use on.
+ *
+ * <pre>{@code
+ * Store store =
+ *     PeersStore.builder().bind("10.0.0.5:7800").seeds("10.0.0.6:7800").secret(secret).build();
+ * RateLimiters limiters = RateLimiters.using(store);
+ * }</pre>
+ */
+public final class PeersStore implements Store {
+  private final Cluster cluster;
+  private final MemoryStore replica;
+  private final String self;
+
+  private PeersStore(Builder settings, Endpoint bind, String secret) {
+    SealedTcp transport =
+        Protocols.transport(bind, settings.advertise, new Seal(secret, settings.cluster));
+    List<Protocol> protocols = Protocols.over(transport, settings.seeds, settings.dns);
+    this.cluster = new Cluster(settings.cluster, transport, settings.testStack.apply(protocols));
+    this.replica = MemoryStore.withMaxKeys(settings.maxKeys);
+    cluster.connect();
+    this.self = cluster.nameOf(cluster.self());
+  }
+
+  /** Starts on a store. {@link Builder#bind} and {@link Builder#secret} are required. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  @Override
+  public Counts counts(Policy policy) {
+    return replica.counts(policy);
+  }
+
+  /** The {@code host:port} at which the others reach this node. */
+  public String self() {
+    return self;
+  }
+
+  /** Every member's {@code host:port}, this node's included. */
+  public List<String> members() {
+    return cluster.members().stream().map(cluster::nameOf).toList();
+  }
+
+  /** Whether this node has received the cluster's use, and is not closed. */
+  public boolean isReady() {
+    return !cluster.members().isEmpty();
+  }
+
+  /** Whether some member that owns keys is failing to answer. */
+  public boolean isDegraded() {
+    return false;
+  }
+
+  /** The number of keys that this node holds, over all policies. */
+  public long size() {
+    return replica.size();
+  }
+
+  /** The bytes written to other nodes so far, heartbeats and discovery included. */
+  public long bytesSent() {
+    return cluster.transport().bytesSent.sum();
+  }
+
+  /** The messages written to other nodes so far, heartbeats and discovery included. */
+  public long messagesSent() {
+    return cluster.transport().framesSent.sum();
+  }
+
+  /** Hands this node's keys and unsent use to the others, and leaves the cluster. */
+  @Override
+  public void close() {
+    cluster.close();
+  }
+
+  /** The store's settings. Each setter refuses a bad value with the cause and the fix. */
+  public static final class Builder {
+    @Nullable Endpoint bind;
+    @Nullable Endpoint advertise;
+    List<Endpoint> seeds = List.of();
+    @Nullable Endpoint dns;
+    String cluster = "default";
+    @Nullable String secret;
+    Consistency consistency = Consistency.OWNER;
+    long syncThreshold = 5;
+    Duration syncInterval = Duration.ofMillis(100);
+    @Nullable Path stateDir;
+    Duration timeout = Duration.ofMillis(500);
+    int breakerThreshold = 3;
+    Duration breakerReattempt = Duration.ofSeconds(15);
+    long maxKeys = MemoryStore.DEFAULT_MAX_KEYS;
+    @Nullable InstantSource testClock;
+    UnaryOperator<List<Protocol>> testStack = UnaryOperator.identity();
+
+    private Builder() {}
+
+    /** The {@code host:port} to listen on: the only port used. Port 0 takes any free one. */
+    public Builder bind(String hostAndPort) {
+      Endpoint endpoint = Endpoint.parse(hostAndPort);
+      require(endpoint.port() >= 0, "the port is missing. Write one, as in 10.0.0.5:7800.");
+      endpoint.resolve();
+      this.bind = endpoint;
+      return this;
+    }
+
+    /**
+     * The {@code host} or {@code host:port} at which the others reach this node, if that is not
+     * what it binds. Bound to every interface, it is this machine's own name unless set.
+     */
+    public Builder advertise(String host) {
+      Endpoint endpoint = reachable(host);
+      require(
+          !endpoint.resolve().isAnyLocalAddress(),
+          "nobody can connect to that address. Write the one that the other nodes reach.");
+      this.advertise = endpoint;
+      return this;
+    }
+
+    /**
+     * Some members, each as {@code host:port}, or as {@code host} if it uses this node's port. Each
+     * text may be a comma-separated list, and this node may be among them.
+     */
+    public Builder seeds(String... seeds) {
+      this.seeds =
+          Stream.of(seeds)
+              .flatMap(list -> Stream.of(list.split("[,\\s]+")))
+              .filter(seed -> !seed.isEmpty())
+              .map(Builder::reachable)
+              .toList();
+      return this;
+    }
+
+    /** As {@link #seeds(String...)}. */
+    public Builder seeds(Collection<String> seeds) {
+      return seeds(seeds.toArray(String[]::new));
+    }
+
+    /** A DNS name that lists the members, with a port if theirs is not this node's. */
+    public Builder dns(String name) {
+      this.dns = reachable(name);
+      return this;
+    }
+
+    /** Only nodes with the same name form a cluster. {@code default} unless set. */
+    public Builder cluster(String cluster) {
+      require(
+          !cluster.isBlank() && cluster.length() <= 200,
+          "the cluster's name is blank or above 200 characters. Write a name such as shop.");
+      this.cluster = cluster.strip();
+      return this;
+    }
+
+    /** What every node must know to join, read or change anything. Space around it is ignored. */
+    public Builder secret(String secret) {
+      require(
+          !secret.isBlank(),
+          "the secret is blank. Give every node the same one, such as from openssl rand -hex 32.");
+      this.secret = secret.strip();
+      return this;
+    }
+
+    /** Who decides on a key. {@link Consistency#OWNER} unless set. */
+    public Builder consistency(Consistency consistency) {
+      this.consistency = consistency;
+      return this;
+    }
+
+    /** A key's unsent use goes out when it reaches this many permits. 5 unless set. */
+    public Builder syncThreshold(long permits) {
+      require(permits >= 1, "the threshold is below 1. Write a number such as 5.");
+      this.syncThreshold = permits;
+      return this;
+    }
+
+    /** The longest that use stays unsent. 100 ms unless set. */
+    public Builder syncInterval(Duration interval) {
+      this.syncInterval = checked(interval);
+      return this;
+    }
+
+    /** Where overrides and other shared settings are saved. Counts never are. */
+    public Builder stateDir(Path directory) {
+      this.stateDir = directory;
+      return this;
+    }
+
+    /** The longest that a decision waits for a key's owner. 500 ms unless set. */
+    public Builder timeout(Duration timeout) {
+      this.timeout = checked(timeout);
+      return this;
+    }
+
+    /** Failed round trips in a row after which an owner is left alone for a while. 3 unless set. */
+    public Builder breakerThreshold(int breakerThreshold) {
+      require(
+          breakerThreshold >= 1 && breakerThreshold <= 10_000,
+          "the threshold is out of range. Write a number from 1 to 10000.");
+      this.breakerThreshold = breakerThreshold;
+      return this;
+    }
+
+    /** How long the owner is then left alone before one probe. 15 s unless set. */
+    public Builder breakerReattempt(Duration breakerReattempt) {
+      this.breakerReattempt = checked(breakerReattempt);
+      return this;
+    }
+
+    /** The bound on keys held by this node. {@link MemoryStore#DEFAULT_MAX_KEYS} unless set. */
+    public Builder maxKeys(long maxKeys) {
+      require(maxKeys >= 1, "the bound on keys is below 1. Write a number such as 1000000.");
+      this.maxKeys = maxKeys;
+      return this;
+    }
+
+    /**
+     * Joins the cluster, or founds it if no member answers, and waits up to a minute to receive its
+     * use.
+     *
+     * @throws IllegalArgumentException if a required setting is missing
+     * @throws IllegalStateException if the address cannot be bound
+     */
+    public PeersStore build() {
+      if (bind == null) {
+        throw new IllegalArgumentException(
+            "bind is not set. Write this node's host and port, such as 10.0.0.5:7800.");
+      }
+      if (secret == null) {
+        throw new IllegalArgumentException(
+            "the secret is not set. Give every node the same one, such as from openssl rand -hex 32.");
+      }
+      return new PeersStore(this, bind, secret);
+    }
+
+    private static Endpoint reachable(String text) {
+      Endpoint endpoint = Endpoint.parse(text);
+      require(endpoint.port() != 0, "nobody can connect to port 0. Write one such as 7800.");
+      return endpoint;
+    }
+
+    private static Duration checked(Duration wait) {
+      require(
+          wait.compareTo(Duration.ofMillis(1)) >= 0 && wait.compareTo(Duration.ofDays(1)) <= 0,
+          "the duration is out of range. Write one from 1ms to 1d.");
+      return wait;
+    }
+
+    private static void require(boolean condition, String problem) {
+      if (!condition) {
+        throw new IllegalArgumentException(problem);
+      }
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.weir.peers;
+
+import static java.lang.System.Logger.Level.DEBUG;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.io.DataInput;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jgroups.Address;
+import org.jgroups.protocols.TCP;
+import org.jgroups.util.ByteArrayDataInputStream;
+
+/**
+ * JGroups' TCP transport with every frame sealed, so that JGroups parses nothing from a node
+ * without the secret, and its own headers, discovery and membership are covered too.
+ *
+ * <p>Each destination's frames are sealed and written by a thread of its own, so no sender blocks
+ * and a frozen node delays no other's heartbeats. Frames past a bound are dropped, as a network
+ * would drop them; JGroups sends them again.
+ */
+final class SealedTcp extends TCP {
+  private static final long MOST_QUEUED_BYTES = 16 << 20;
+
+  final LongAdder bytesSent = new LongAdder();
+  final LongAdder framesSent = new LongAdder();
+
+  private final Map<Address, Outlet> outlets = new ConcurrentHashMap<>();
+  private final Map<Address, Boolean> heard = new ConcurrentHashMap<>();
+  private final Warnings warnings = new Warnings();
+  private final Seal seal;
+
+  SealedTcp(Seal seal) {
+    this.seal = seal;
+  }
+
+  /** Whether another node with the secret has been heard since the membership last changed. */
+  boolean hasHeardAnother() {
+    return !heard.isEmpty();
+  }
+
+  @Override
+  public void send(Address to, byte[] data, int offset, int length) {
+    outlets.computeIfAbsent(to, Outlet::new).add(Arrays.copyOfRange(data, offset, offset + length));
+  }
+
+  @Override
+  public void receive(Address from, DataInput in, int length) throws Exception {
+    byte[] frame = new byte[length];
+    in.readFully(frame);
+    byte[] plain = seal.open(frame);
+    if (plain == null) {
+      refuse(from);
+    } else if (plain.length > 0 && !from.equals(local_physical_addr)) {
+      heard.putIfAbsent(from, true);
+      super.receive(from, new ByteArrayDataInputStream(plain), plain.length);
+    }
+  }
+
+  @Override
+  public void retainAll(Collection<Address> members) {
+    outlets.keySet().retainAll(members);
+    heard.keySet().retainAll(members);
+    super.retainAll(members);
+  }
+
+  private void refuse(Address from) throws Exception {
+    boolean first =
+        warnings.warn(
+            "Ignoring %s: its messages are not sealed with this node's key. Most likely its secret or its cluster name differs. Give all nodes the same."
+                .formatted(Cluster.text(from)));
+    if (first && srv.connectionEstablishedTo(from)) {
+      // An empty frame tells the other node nothing, but makes it log the same line.
+      super.send(from, new byte[1], 0, 1);
+    }
+  }
+
+  private final class Outlet {
+    private final Address to;
+    private final Seal.Sealer sealer = seal.new Sealer();
+    private final AtomicLong queuedBytes = new AtomicLong();
+    private final ThreadPoolExecutor writer;
+
+    Outlet(Address to) {
+      this.to = to;
+      this.writer =
+          new ThreadPoolExecutor(
+              1, 1, 5, SECONDS, new LinkedBlockingQueue<>(), Threads.named("writer"));
+      writer.allowCoreThreadTimeOut(true);
+    }
+
+    void add(byte[] plain) {
+      if (queuedBytes.get() < MOST_QUEUED_BYTES) {
+        queuedBytes.addAndGet(plain.length);
+        writer.execute(() -> write(plain));
+      }
+    }
+
+    private void write(byte[] plain) {
+      queuedBytes.addAndGet(-plain.length);
+      try {
+        byte[] frame = sealer.seal(plain);
+        SealedTcp.super.send(to, frame, 0, frame.length);
+        bytesSent.add(Integer.BYTES + frame.length);
+        framesSent.increment();
+      } catch (Exception e) {
+        // Each waiting frame would take a connect timeout of its own to fail.
+        writer.getQueue().clear();
+        queuedBytes.set(0);
+        Warnings.LOG.log(DEBUG, () -> "Could not send to " + to + ": " + e);
+      }
+    }
+  }
+}

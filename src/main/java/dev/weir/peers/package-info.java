@@ -1,0 +1,5 @@
+/** The peers store: instances form a cluster and share their counts, with no server. */
+@NullMarked
+package dev.weir.peers;
+
+import org.jspecify.annotations.NullMarked;
