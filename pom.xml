@@ -22,6 +22,7 @@
     <module>src</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>server</module>
     <module>compatibility</module>
     <module>sample-app</module>
     <module>docs-tests</module>

@@ -44,6 +44,13 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- For the meters, where the application has a registry. -->
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+
     <!-- For annotated methods that return a Mono or a Flux. -->
     <dependency>
       <groupId>io.projectreactor</groupId>

@@ -8,6 +8,7 @@ import dev.weir.spring.rule.Enforcer;
 import dev.weir.spring.rule.HeaderStyle;
 import dev.weir.spring.rule.ProblemBodies;
 import dev.weir.spring.rule.ResponseFields;
+import dev.weir.spring.rule.Tallies;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -33,9 +34,17 @@ class RuleConfiguration {
   }
 
   @Bean
+  Tallies weirTallies() {
+    return new Tallies();
+  }
+
+  @Bean
   TierReader weirTierReader(
-      Settings settings, ClientAddresses addresses, ObjectProvider<TierResolver> resolver) {
-    return new TierReader(settings, new TierKeys(addresses), resolver.getIfAvailable());
+      Settings settings,
+      ClientAddresses addresses,
+      Tallies tallies,
+      ObjectProvider<TierResolver> resolver) {
+    return new TierReader(settings, new TierKeys(addresses), tallies, resolver.getIfAvailable());
   }
 
   @Bean

@@ -62,6 +62,11 @@ final class Settings {
     }
   }
 
+  /** Binds a group that {@link WeirProperties} leaves out, as strictly. */
+  <T> T bind(String prefix, Class<T> group) {
+    return binder.bindOrCreate(prefix, Bindable.of(group), new StrictBinding(this));
+  }
+
   boolean enabled() {
     return binder
         .bind("weir.enabled", Bindable.of(Boolean.class), new StrictBinding(this))

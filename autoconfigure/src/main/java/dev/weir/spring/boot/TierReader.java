@@ -6,6 +6,8 @@ import dev.weir.spring.TierResolver;
 import dev.weir.spring.boot.WeirProperties.TierProperties;
 import dev.weir.spring.rule.Key;
 import dev.weir.spring.rule.KeyKind;
+import dev.weir.spring.rule.Tallies;
+import dev.weir.spring.rule.Tally;
 import dev.weir.spring.rule.Tier;
 import dev.weir.spring.rule.Tiers;
 import java.time.Duration;
@@ -21,9 +23,11 @@ final class TierReader {
   private final Settings settings;
   private final Names names;
   private final TierKeys keys;
+  private final Tallies tallies;
   private final @Nullable TierResolver resolver;
 
-  TierReader(Settings settings, TierKeys keys, @Nullable TierResolver resolver) {
+  TierReader(Settings settings, TierKeys keys, Tallies tallies, @Nullable TierResolver resolver) {
+    this.tallies = tallies;
     this.keys = keys;
     this.settings = settings;
     this.names = new Names(settings);
@@ -33,7 +37,7 @@ final class TierReader {
   /** For a policy with no tiers, where the resolver can only vouch for tokens. */
   Tiers none(RateLimiter base, Key key) {
     boolean token = key.tieredPart().kind() == KeyKind.TOKEN;
-    return new Tiers(base, Map.of(), Map.of(), token ? resolver : null);
+    return new Tiers(baseTier(base), Map.of(), Map.of(), token ? resolver : null);
   }
 
   Tiers read(ConfiguredPolicy policy, RateLimiter base, Key key) {
@@ -54,14 +58,20 @@ final class TierReader {
         .distinct(tiers, policy.properties().tiers())
         .forEach(
             (name, properties) -> {
-              Tier tier = tier(tiers + "." + name, properties, base);
+              Tier tier =
+                  tier(
+                      tiers + "." + name, properties, base, tallies.of(base.policy().name(), name));
               byName.put(name, tier);
               list(tiers + "." + name + ".keys", properties.keys(), key, tier, byKey);
             });
-    return new Tiers(base, byName, byKey, resolver);
+    return new Tiers(baseTier(base), byName, byKey, resolver);
   }
 
-  private Tier tier(String property, TierProperties properties, RateLimiter base) {
+  private Tier baseTier(RateLimiter base) {
+    return new Tier(base, tallies.of(base.policy().name(), Tallies.DEFAULT_TIER));
+  }
+
+  private Tier tier(String property, TierProperties properties, RateLimiter base, Tally tally) {
     List<String> limits = settings.unsplit(property + ".limits");
     List<Limit> own =
         limits.isEmpty()
@@ -75,7 +85,7 @@ final class TierReader {
           RateLimiter limited = own == null ? policy : policy.withLimits(own);
           return blockFor == null ? limited : limited.withBlockFor(blockFor);
         };
-    return settings.check(property + ".block-for", () -> new Tier(base, terms));
+    return settings.check(property + ".block-for", () -> new Tier(base, terms, tally));
   }
 
   private void checkHasKeys(String property, TierProperties tier) {

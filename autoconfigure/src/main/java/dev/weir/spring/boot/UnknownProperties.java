@@ -52,11 +52,17 @@ final class UnknownProperties {
               ? SERVICE_LINK.matcher(name.toString()).matches()
               : item && checkedList.isParentOf(name);
       if (!known) {
-        checkIsRead(
-            property, "weir" + check(property, 1, ResolvableType.forClass(WeirProperties.class)));
+        checkIsRead(property, check(property));
         checkedList = item ? name.getParent() : checkedList;
       }
     }
+  }
+
+  private String check(ConfigurationProperty property) {
+    return property.getName().getElement(1, Form.UNIFORM).equals("server")
+        ? SidecarProperties.PREFIX
+            + check(property, 2, ResolvableType.forClass(SidecarProperties.class))
+        : "weir" + check(property, 1, ResolvableType.forClass(WeirProperties.class));
   }
 
   /** Boot reads a variable in which all dashes are dropped or all are underscores, but no mix. */

@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import dev.weir.RateLimiters;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
@@ -28,6 +29,7 @@ public class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)
   @Conditional(OnEnabled.Not.class)
+  @ConditionalOnMissingBean(SidecarSettings.class)
   static class Disabled {
 
     /** Code that uses the Java API still starts, and is never refused. */

@@ -30,16 +30,24 @@ record Claim(Rule rule, String key, Tier tier, long cost) {
 
   Decision acquire(long permits) {
     RateLimiter limiter = tier.limiter();
-    return waits()
-        ? limiter.acquire(key, permits, rule.maxWait())
-        : limiter.tryAcquire(key, permits);
+    Decision decision =
+        waits() ? limiter.acquire(key, permits, rule.maxWait()) : limiter.tryAcquire(key, permits);
+    return record(decision);
   }
 
   CompletableFuture<Decision> acquireAsync(long permits) {
     RateLimiter limiter = tier.limiter();
-    return waits()
-        ? limiter.acquireAsync(key, permits, rule.maxWait())
-        : limiter.tryAcquireAsync(key, permits).toCompletableFuture();
+    if (!waits()) {
+      return limiter.tryAcquireAsync(key, permits).toCompletableFuture().thenApply(this::record);
+    }
+    CompletableFuture<Decision> wait = limiter.acquireAsync(key, permits, rule.maxWait());
+    // Only the wait itself is handed on, since cancelling a later stage would not end it.
+    var unused = wait.thenApply(this::record);
+    return wait;
+  }
+
+  private Decision record(Decision decision) {
+    return tier.tally().record(decision, rule.shadow());
   }
 
   boolean waits() {

@@ -2,10 +2,14 @@ package dev.weir.spring.rule;
 
 import dev.weir.spring.address.ClientAddresses;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Charges rules, all or none. The filter and the annotation both come through here. */
+/** Charges rules, all or none. The filter, the annotation and the sidecar all come through here. */
 public final class Enforcer {
 
   private static final Object[] NO_ARGUMENTS = {};
@@ -48,6 +52,45 @@ public final class Enforcer {
   }
 
   /**
+   * As {@link #admit(Tab, List)}, for a request that meets all its rules at once and holds no
+   * thread while the store answers.
+   *
+   * @param refunds where refunds run, since they wait for the store
+   */
+  public CompletableFuture<Optional<Refusal>> admitAsync(
+      Exchange exchange, List<Rule> rules, Executor refunds) {
+    Tab tab = open(exchange);
+    return tab.isWhitelisted()
+        ? CompletableFuture.completedFuture(Optional.empty())
+        : chargeAsync(tab, exchange, rules.iterator(), refunds);
+  }
+
+  private CompletableFuture<Optional<Refusal>> chargeAsync(
+      Tab tab, Exchange exchange, Iterator<Rule> rules, Executor refunds) {
+    while (rules.hasNext()) {
+      Claim claim = tab.claimOf(rules.next(), NO_ARGUMENTS);
+      long due = tab.dueFor(claim);
+      if (due > 0) {
+        return claim
+            .acquireAsync(due)
+            .thenCompose(
+                decision -> {
+                  Charge charge = new Charge(claim, due, decision);
+                  if (charge.refuses()) {
+                    return CompletableFuture.runAsync(
+                            tab::refund, tab.charges().isEmpty() ? Runnable::run : refunds)
+                        .thenApply(refunded -> Optional.of(charge.asRefusal()));
+                  }
+                  tab.charges().add(charge);
+                  return chargeAsync(tab, exchange, rules, refunds);
+                });
+      }
+    }
+    fields.describeAdmission(tab.charges(), exchange);
+    return CompletableFuture.completedFuture(Optional.empty());
+  }
+
+  /**
    * Works out what one call of a method that is no handler owes. Each call counts, since it guards
    * something of its own, such as a partner's quota; for the same reason the whitelist does not
    * exempt it.
@@ -66,8 +109,7 @@ public final class Enforcer {
   private static @Nullable Refusal charge(Tab tab, List<Rule> rules, @Nullable Object[] arguments) {
     for (Rule rule : rules) {
       Claim claim = tab.claimOf(rule, arguments);
-      // A count named twice is paid once, at the higher of the two costs.
-      long due = claim.cost() - claim.paidBy(tab.charges());
+      long due = tab.dueFor(claim);
       if (due > 0) {
         Charge charge = new Charge(claim, due, claim.acquire(due));
         if (charge.refuses()) {

@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its response, as much of them as rules need. */
-public interface Exchange {
+public interface Exchange extends ResponseHeaders {
 
   /** The HTTP method, in upper case. */
   String method();
@@ -37,6 +37,8 @@ public interface Exchange {
   /** What the application's resolver makes of this request. */
   @Nullable String keyFrom(KeyResolver resolver);
 
-  /** Sets a header of the response, replacing any earlier value. */
-  void setResponseHeader(String name, String value);
+  /** Whether a proxy asks about the request, so that nothing is known of who will serve it. */
+  default boolean isForwarded() {
+    return false;
+  }
 }

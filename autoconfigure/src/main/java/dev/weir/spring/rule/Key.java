@@ -69,6 +69,39 @@ public final class Key {
     return new Client(composite.toString(), tier);
   }
 
+  /**
+   * The tier of a key that a caller names: {@code token:abc}, a composite, or the bare value {@code
+   * abc}.
+   */
+  Tier tierOf(String key, Tiers tiers) {
+    if (!tiers.knowsKeys()) {
+      return tiers.base();
+    }
+    String part = parts.size() == 1 ? key : partOf(key, tieredIndex);
+    String prefix = tieredPart().kind().spell("");
+    Tier tier = tiers.find(part.startsWith(prefix) ? part.substring(prefix.length()) : key);
+    return tier == null ? tiers.base() : tier;
+  }
+
+  /** One part of a composite, with its escapes undone. */
+  private static String partOf(String composite, int index) {
+    StringBuilder part = new StringBuilder();
+    int separators = 0;
+    for (int i = 0; i < composite.length(); i++) {
+      if (composite.charAt(i) == '|') {
+        separators++;
+        continue;
+      }
+      if (composite.charAt(i) == '\\' && i + 1 < composite.length()) {
+        i++;
+      }
+      if (separators == index) {
+        part.append(composite.charAt(i));
+      }
+    }
+    return part.toString();
+  }
+
   private static String spell(KeyPart part, @Nullable String value, Tab tab) {
     return value == null ? KeyKind.IP.spell(tab.addressKey()) : part.kind().spell(value);
   }

@@ -19,6 +19,16 @@ final class PathSpellings {
 
   private PathSpellings() {}
 
+  /** The readings of a request's path, of which a forwarded one has more. */
+  static List<String> of(Exchange request) {
+    String path = request.path();
+    return isPlain(path)
+        ? List.of(path)
+        : request.isForwarded()
+            ? BackEndPaths.of(path).stream().flatMap(p -> of(p).stream()).distinct().toList()
+            : of(path);
+  }
+
   /** Each reading in one canonical encoding. Nearly every real path is its only reading. */
   static List<String> of(String path) {
     if (isPlain(path)) {

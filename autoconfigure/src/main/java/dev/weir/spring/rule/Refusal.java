@@ -19,8 +19,11 @@ public final class Refusal {
   }
 
   public static Refusal of(RateLimitExceededException thrown) {
-    Wording wording = new Wording(thrown.policy().name(), thrown.decision());
-    return new Refusal(thrown.policy(), thrown.decision(), wording);
+    return of(thrown.policy(), thrown.decision());
+  }
+
+  public static Refusal of(Policy policy, Decision decision) {
+    return new Refusal(policy, decision, new Wording(policy.name(), decision));
   }
 
   public RateLimitExceededException asException() {
@@ -32,7 +35,7 @@ public final class Refusal {
     return isOutage() ? 503 : 429;
   }
 
-  boolean isOutage() {
+  public boolean isOutage() {
     return decision.degraded() && policy.onFailure() == OnFailure.DENY;
   }
 

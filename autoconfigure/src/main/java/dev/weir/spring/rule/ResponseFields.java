@@ -34,21 +34,21 @@ public final class ResponseFields {
   }
 
   /** Speaks of the refusing policy alone, since the others' charges have been refunded. */
-  public void describeRefusal(Refusal refusal, Exchange exchange) {
+  public void describeRefusal(Refusal refusal, ResponseHeaders response) {
     Decision decision = refusal.decision();
     decision
         .retryAfter()
         .ifPresent(
             wait ->
-                exchange.setResponseHeader("Retry-After", Long.toString(seconds(wait.toMillis()))));
+                response.setResponseHeader("Retry-After", Long.toString(seconds(wait.toMillis()))));
     if (!refusal.isOutage()) {
       Items items = new Items();
       items.add(refusal.wording(), decision);
-      items.writeTo(exchange);
+      items.writeTo(response);
     }
   }
 
-  void describeAdmission(List<Charge> charges, Exchange exchange) {
+  void describeAdmission(List<Charge> charges, ResponseHeaders response) {
     Items items = new Items();
     for (int i = 0; i < charges.size(); i++) {
       Charge charge = charges.get(i);
@@ -56,7 +56,7 @@ public final class ResponseFields {
         items.add(charge.tier().wordingOf(charge.decision()), charge.decision());
       }
     }
-    items.writeTo(exchange);
+    items.writeTo(response);
   }
 
   private static boolean isChargedAgain(List<Charge> charges, int index) {
@@ -104,15 +104,15 @@ public final class ResponseFields {
       }
     }
 
-    void writeTo(Exchange exchange) {
+    void writeTo(ResponseHeaders response) {
       if (!states.isEmpty()) {
-        exchange.setResponseHeader("RateLimit-Policy", policies);
-        exchange.setResponseHeader("RateLimit", states);
+        response.setResponseHeader("RateLimit-Policy", policies);
+        response.setResponseHeader("RateLimit", states);
       }
       if (legacy && leastLeft != Long.MAX_VALUE) {
-        exchange.setResponseHeader("X-RateLimit-Limit", Long.toString(itsAmount));
-        exchange.setResponseHeader("X-RateLimit-Remaining", Long.toString(leastLeft));
-        exchange.setResponseHeader("X-RateLimit-Reset", Long.toString(itsWait));
+        response.setResponseHeader("X-RateLimit-Limit", Long.toString(itsAmount));
+        response.setResponseHeader("X-RateLimit-Remaining", Long.toString(leastLeft));
+        response.setResponseHeader("X-RateLimit-Reset", Long.toString(itsWait));
       }
     }
 

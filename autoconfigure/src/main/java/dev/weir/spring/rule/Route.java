@@ -31,12 +31,29 @@ public record Route(
   }
 
   private static @Nullable String variable(String name, List<PathMatch> paths, Exchange request) {
-    for (String spelling : PathSpellings.of(request.path())) {
-      for (PathMatch path : paths) {
-        String value = path.variable(name, spelling);
-        if (value != null) {
-          return value;
-        }
+    String agreed = null;
+    for (String spelling : PathSpellings.of(request)) {
+      String value = variable(name, paths, spelling);
+      if (value == null) {
+        continue;
+      }
+      if (!request.isForwarded()) {
+        return value;
+      }
+      if (agreed != null && !agreed.equals(value)) {
+        // Any of them may be the back end's, so a client could be counted under a made-up one.
+        return null;
+      }
+      agreed = value;
+    }
+    return agreed;
+  }
+
+  private static @Nullable String variable(String name, List<PathMatch> paths, String spelling) {
+    for (PathMatch path : paths) {
+      String value = path.variable(name, spelling);
+      if (value != null) {
+        return value;
       }
     }
     return null;

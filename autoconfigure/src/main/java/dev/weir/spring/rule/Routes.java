@@ -73,9 +73,8 @@ public final class Routes {
       return List.of();
     }
     List<Entry> found = new ArrayList<>(2);
-    String path = request.path();
-    boolean finalSlash = path.endsWith("/");
-    for (String spelling : PathSpellings.of(path)) {
+    boolean finalSlash = request.path().endsWith("/");
+    for (String spelling : PathSpellings.of(request)) {
       if (!PathMatch.anyExcludes(exempt, spelling, finalSlash)) {
         collect(root, 1, request.method(), spelling, finalSlash, found);
       } else if (request.header("Authorization") != null) {

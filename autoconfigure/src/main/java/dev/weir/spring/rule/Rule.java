@@ -40,6 +40,11 @@ public record Rule(
     return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
   }
 
+  /** The permits that a request takes, for a rule whose cost reads no arguments. */
+  public long fixedCost() {
+    return cost.evaluate(new Object[0]);
+  }
+
   /** Whether both are one policy and read the same key from a request. */
   boolean repeats(Rule other) {
     return name.equals(other.name)

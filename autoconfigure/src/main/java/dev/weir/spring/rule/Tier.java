@@ -11,18 +11,20 @@ public final class Tier {
 
   private final RateLimiter base;
   private final UnaryOperator<RateLimiter> terms;
+  private final Tally tally;
   private volatile View view;
   private volatile @Nullable Wording wording;
 
   private record View(Policy source, RateLimiter limiter) {}
 
   /** The policy's own limits. */
-  public Tier(RateLimiter base) {
-    this(base, UnaryOperator.identity());
+  public Tier(RateLimiter base, Tally tally) {
+    this(base, UnaryOperator.identity(), tally);
   }
 
   /** The terms set what the tier states, and the rest follows the policy as it is redefined. */
-  public Tier(RateLimiter base, UnaryOperator<RateLimiter> terms) {
+  public Tier(RateLimiter base, UnaryOperator<RateLimiter> terms, Tally tally) {
+    this.tally = tally;
     this.base = base;
     this.terms = terms;
     this.view = new View(base.policy(), terms.apply(base));
@@ -37,6 +39,10 @@ public final class Tier {
       view = current;
     }
     return current.limiter();
+  }
+
+  Tally tally() {
+    return tally;
   }
 
   private RateLimiter derivedOr(RateLimiter last) {

@@ -1,6 +1,5 @@
 package dev.weir.spring.rule;
 
-import dev.weir.RateLimiter;
 import dev.weir.spring.TierResolver;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,11 +15,11 @@ public final class Tiers {
   private final @Nullable TierResolver resolver;
 
   public Tiers(
-      RateLimiter base,
+      Tier base,
       Map<String, Tier> byName,
       Map<String, Tier> byKey,
       @Nullable TierResolver resolver) {
-    this.base = new Tier(base);
+    this.base = base;
     this.byName.putAll(byName);
     // Not Map.copyOf, whose linear probing slows down on long runs of similar tokens.
     this.byKey = new HashMap<>(byKey);

@@ -107,7 +107,7 @@ class PathMatchTest {
   }
 
   private static Exchange get(String path) {
-    Map<String, String> answers = Map.of("method", "GET", "path", path);
+    Map<String, Object> answers = Map.of("method", "GET", "path", path, "isForwarded", false);
     return (Exchange)
         Proxy.newProxyInstance(
             Exchange.class.getClassLoader(),

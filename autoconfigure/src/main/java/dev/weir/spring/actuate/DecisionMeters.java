@@ -1,0 +1,30 @@
+package dev.weir.spring.actuate;
+
+import dev.weir.spring.rule.Tallies;
+import dev.weir.spring.rule.Tally;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+/** {@code weir.decisions}. The registry reads the tallies, so a decision never calls Micrometer. */
+public final class DecisionMeters implements MeterBinder {
+
+  private final Tallies tallies;
+
+  public DecisionMeters(Tallies tallies) {
+    this.tallies = tallies;
+  }
+
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    tallies.watch(
+        tally -> {
+          for (Tally.Outcome outcome : Tally.Outcome.values()) {
+            FunctionCounter.builder("weir.decisions", tally, counted -> counted.count(outcome))
+                .description("Decisions of rate limit policies")
+                .tags("policy", tally.policy(), "tier", tally.tier(), "outcome", outcome.label())
+                .register(registry);
+          }
+        });
+  }
+}

@@ -1,0 +1,40 @@
+package dev.weir.spring.boot;
+
+import dev.weir.Store;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.env.ConfigurableEnvironment;
+
+/** What the sidecar imports, to serve the configured policies with no servlet container. */
+@Configuration(proxyBeanMethods = false)
+public class SidecarConfiguration {
+
+  @Bean
+  SidecarSettings weirSidecarSettings(
+      ConfigurableEnvironment environment, ConfiguredPolicies policies) {
+    return new SidecarSettings(environment, policies);
+  }
+
+  @Bean
+  @DependsOn("weirSidecarSettings")
+  SidecarRules weirSidecarRules(ConfiguredRules rules, Settings settings) {
+    return new SidecarRules(rules, settings);
+  }
+
+  /** Callers depend on the sidecar's answers, so turned off it still answers, and allows all. */
+  @Configuration(proxyBeanMethods = false)
+  @Conditional(OnEnabled.Not.class)
+  @Import({ClientIpConfiguration.class, RuleConfiguration.class})
+  static class Disabled {
+
+    @Bean
+    Store weirStore() {
+      LogFactory.getLog("dev.weir.Weir").info("Weir limits nothing: weir.enabled is false.");
+      return new OpenStore();
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.weir.spring.boot;
+
+import dev.weir.spring.rule.Route;
+import dev.weir.spring.rule.Rule;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The configured policies, by name and by path, for the sidecar. */
+public final class SidecarRules {
+
+  private final ConfiguredRules rules;
+  private final Map<String, Rule> byExactName = new HashMap<>();
+  private final List<Route> routes;
+
+  SidecarRules(ConfiguredRules rules, Settings settings) {
+    this.rules = rules;
+    this.routes = List.copyOf(new RouteReader(settings).read(rules));
+    rules.all().forEach(entry -> byExactName.put(entry.rule().name(), entry.rule()));
+  }
+
+  /** The policy of this name, whatever its letter case and dashes; null if there is none. */
+  public @Nullable Rule find(String name) {
+    Rule rule = byExactName.get(name);
+    if (rule != null) {
+      return rule;
+    }
+    ConfiguredRules.Entry entry = rules.find(name);
+    return entry == null ? null : entry.rule();
+  }
+
+  public List<String> names() {
+    return byExactName.keySet().stream().sorted().toList();
+  }
+
+  public List<Route> routes() {
+    return routes;
+  }
+}

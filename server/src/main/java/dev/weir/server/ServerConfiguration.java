@@ -1,0 +1,86 @@
+package dev.weir.server;
+
+import dev.weir.MemoryStore;
+import dev.weir.Store;
+import dev.weir.server.api.Cluster;
+import dev.weir.server.api.ForwardAuth;
+import dev.weir.server.api.PolicyCalls;
+import dev.weir.server.api.Probes;
+import dev.weir.server.api.Refusals;
+import dev.weir.server.golimit.NodeCalls;
+import dev.weir.server.golimit.RateCalls;
+import dev.weir.server.golimit.WindowCalls;
+import dev.weir.server.http.Router;
+import dev.weir.spring.actuate.DecisionMeters;
+import dev.weir.spring.boot.SidecarRules;
+import dev.weir.spring.boot.SidecarSettings;
+import dev.weir.spring.boot.WeirProperties;
+import dev.weir.spring.rule.Enforcer;
+import dev.weir.spring.rule.Rule;
+import dev.weir.spring.rule.Tallies;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.handler.codec.http.HttpMethod;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** Puts the calls behind the listener. */
+@Configuration(proxyBeanMethods = false)
+@Import({Refusals.class, DecisionMeters.class})
+class ServerConfiguration {
+
+  @Bean
+  Listener listener(SidecarSettings settings, ObjectProvider<Router> router) {
+    return new Listener(settings, router::getObject);
+  }
+
+  @Bean
+  Threads threads(Store store) {
+    return new Threads(store instanceof MemoryStore);
+  }
+
+  @Bean
+  Cluster cluster(Store store, Listener listener) {
+    return new Clusters.Alone(listener);
+  }
+
+  @Bean
+  WindowCalls windowCalls(
+      Store store, WeirProperties weir, Tallies tallies, Refusals refusals, Threads threads) {
+    return new WindowCalls(store, weir, tallies, refusals, threads.storeWaits());
+  }
+
+  @Bean
+  Router router(
+      SidecarSettings settings,
+      SidecarRules rules,
+      Store store,
+      Enforcer enforcer,
+      Refusals refusals,
+      WindowCalls windows,
+      Cluster cluster,
+      Threads threads,
+      ObjectProvider<PrometheusMeterRegistry> prometheus) {
+    Rule clash = rules.find(WindowCalls.POLICY);
+    if (clash != null) {
+      throw settings.invalid(
+          "weir.policies." + clash.name() + ".limits",
+          "the sidecar keeps the counts of /incr under this policy's name. Rename the policy.");
+    }
+    PolicyCalls policies = new PolicyCalls(rules, refusals, threads.storeWaits());
+    Router router =
+        new Router()
+            .on(HttpMethod.POST, "/v1/acquire", policies::acquire)
+            .get("/v1/peek", policies::peek)
+            .anyMethod(
+                "/v1/forward-auth",
+                new ForwardAuth(rules.routes(), enforcer, refusals, threads.storeWaits()))
+            .on(HttpMethod.POST, "/incr", windows::incr);
+    String secret = settings.properties().apiSecret();
+    new RateCalls(store.sharedMap("rates"), windows, secret, threads.chores()).addTo(router);
+    new NodeCalls(cluster).addTo(router);
+    new Probes(cluster, prometheus.getIfAvailable(), threads.chores()).addTo(router);
+    return router;
+  }
+}

@@ -1,0 +1,87 @@
+package dev.weir.server.api;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.weir.Decision;
+import dev.weir.server.http.Problem;
+import dev.weir.server.http.Request;
+import dev.weir.server.http.Response;
+import dev.weir.spring.boot.SidecarRules;
+import dev.weir.spring.rule.Refusal;
+import dev.weir.spring.rule.Rule;
+import dev.weir.spring.rule.Verdict;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** {@code /v1/acquire} and {@code /v1/peek}: a policy by name, on a key that the caller names. */
+public final class PolicyCalls {
+
+  private final SidecarRules rules;
+  private final Refusals refusals;
+  private final Executor storeWaits;
+
+  /** Peeks run on {@code storeWaits}, since they wait for the store. */
+  public PolicyCalls(SidecarRules rules, Refusals refusals, Executor storeWaits) {
+    this.rules = rules;
+    this.refusals = refusals;
+    this.storeWaits = storeWaits;
+  }
+
+  public CompletableFuture<Response> acquire(Request request) {
+    Rule rule = ruleOf(request);
+    long cost = request.target().number("cost", 1, Long.MAX_VALUE, rule.fixedCost());
+    return Verdict.acquire(rule, keyOf(request), cost).thenApply(this::answer);
+  }
+
+  public CompletableFuture<Response> peek(Request request) {
+    Rule rule = ruleOf(request);
+    String key = keyOf(request);
+    return CompletableFuture.supplyAsync(() -> answer(Verdict.peek(rule, key)), storeWaits);
+  }
+
+  private Rule ruleOf(Request request) {
+    Rule rule = rules.find(request.target().required("policy"));
+    if (rule == null) {
+      throw new Problem(
+          404,
+          "No policy has this name. Set weir.policies.NAME.limits, or use one of "
+              + rules.names().stream().limit(20).toList());
+    }
+    return rule;
+  }
+
+  private static String keyOf(Request request) {
+    String key = request.target().required("key");
+    if (key.isBlank()) {
+      throw Problem.badRequest("key is blank. Name who is counted, as in key=ip:203.0.113.7.");
+    }
+    return key;
+  }
+
+  private Response answer(Verdict verdict) {
+    Refusal refusal = verdict.refusal();
+    if (refusal != null && refusal.isOutage()) {
+      return refusals.answer(refusal);
+    }
+    Response response = new Response().status(refusal == null ? 200 : refusal.status());
+    verdict.describe(refusals.fields(), response::header);
+    Decision decision = verdict.decision();
+    Long retryAfter =
+        refusal == null
+            ? Long.valueOf(0)
+            : decision.retryAfter().map(Duration::toMillis).orElse(null);
+    // Only numbers and literals, so nothing needs an escape.
+    String json =
+        "{\"allowed\":"
+            + (refusal == null)
+            + ",\"remaining\":"
+            + decision.remaining()
+            + ",\"retryAfterMs\":"
+            + retryAfter
+            + ",\"resetAfterMs\":"
+            + decision.resetAfter().toMillis()
+            + "}";
+    return response.writtenJson(json.getBytes(ISO_8859_1));
+  }
+}

@@ -1,0 +1,5 @@
+/** Weir's own calls: policies by name and by path, health and metrics. */
+@NullMarked
+package dev.weir.server.api;
+
+import org.jspecify.annotations.NullMarked;

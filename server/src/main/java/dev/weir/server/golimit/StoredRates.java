@@ -1,0 +1,55 @@
+package dev.weir.server.golimit;
+
+import dev.weir.SharedMap;
+import dev.weir.StoreUnavailableException;
+import dev.weir.server.http.Problem;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The limits from {@code PUT /rate}, which every node sees. Each is parsed once, as it changes. */
+final class StoredRates {
+
+  private final Map<String, Rate> byKey = new ConcurrentHashMap<>();
+  private final SharedMap shared;
+
+  StoredRates(SharedMap shared) {
+    this.shared = shared;
+    shared.onChange(
+        (key, value) -> {
+          Rate rate = value.map(stored -> Rate.fromStored(stored.text())).orElse(null);
+          if (rate != null) {
+            byKey.put(key, rate);
+          } else if (value.isEmpty()) {
+            byKey.remove(key);
+          } else {
+            LogFactory.getLog(StoredRates.class)
+                .warn("Ignoring a stored rate in an unknown format. Upgrade this sidecar.");
+          }
+        });
+  }
+
+  @Nullable Rate get(String key) {
+    return byKey.get(key);
+  }
+
+  SortedMap<String, Rate> all() {
+    return new TreeMap<>(byKey);
+  }
+
+  /** Waits for the store. Throws a {@link Problem} if the rate was not stored. */
+  void put(String key, Rate rate) {
+    try {
+      shared.put(key, rate.stored());
+    } catch (IllegalArgumentException e) {
+      throw Problem.badRequest("Key cannot be stored: " + e.getMessage());
+    } catch (StoreUnavailableException e) {
+      throw new Problem(503, "The store did not confirm the rate. Send it again.");
+    } catch (IllegalStateException full) {
+      throw new Problem(409, String.valueOf(full.getMessage()));
+    }
+  }
+}

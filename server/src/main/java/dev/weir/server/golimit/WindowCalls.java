@@ -1,0 +1,104 @@
+package dev.weir.server.golimit;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.weir.Algorithm;
+import dev.weir.Decision;
+import dev.weir.Policy;
+import dev.weir.RateLimiter;
+import dev.weir.RateLimiters;
+import dev.weir.Store;
+import dev.weir.server.api.Refusals;
+import dev.weir.server.http.Request;
+import dev.weir.server.http.Response;
+import dev.weir.server.http.Target;
+import dev.weir.spring.boot.WeirProperties;
+import dev.weir.spring.rule.Refusal;
+import dev.weir.spring.rule.Tallies;
+import dev.weir.spring.rule.Tally;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+
+/** {@code /incr}: fixed windows whose limits come with the call, all under one policy's name. */
+public final class WindowCalls {
+
+  /** The name of these calls' counts and meters. */
+  public static final String POLICY = "golimit";
+
+  private static final byte[] BLOCKED = "{\"Block\":true}".getBytes(US_ASCII);
+  private static final byte[] NOT_BLOCKED = "{\"Block\":false}".getBytes(US_ASCII);
+  private static final Decision NEVER = Decision.of(List.of(), Long.MAX_VALUE, null);
+
+  private final RateLimiter counts;
+  private final boolean enabled;
+  private final Tally tally;
+  private final Refusals refusals;
+  private final Executor storeWaits;
+
+  /** Peeks run on {@code storeWaits}, since they wait for the store. */
+  public WindowCalls(
+      Store store, WeirProperties weir, Tallies tallies, Refusals refusals, Executor storeWaits) {
+    Policy policy =
+        Policy.of(POLICY, "unlimited")
+            .withAlgorithm(Algorithm.FIXED_WINDOW)
+            .withOnFailure(weir.onFailure());
+    // Apart from the configured policies, so that nothing lists or redefines it.
+    this.counts = RateLimiters.using(store).define(policy);
+    this.enabled = weir.enabled();
+    this.tally = tallies.of(POLICY, Tallies.DEFAULT_TIER);
+    this.refusals = refusals;
+    this.storeWaits = storeWaits;
+  }
+
+  public CompletableFuture<Response> incr(Request request) {
+    Target query = request.target();
+    String key = query.required("K");
+    long limit = query.number("T", 0, Rate.MAX_LIMIT);
+    long window = query.number("W", 1, Rate.MAX_WINDOW);
+    return count(key, costOf(request), new Rate(window, limit, isPeakAveraged(query)));
+  }
+
+  static long costOf(Request request) {
+    return request.target().number("C", 0, Long.MAX_VALUE, 1);
+  }
+
+  /** golimit reads a P that is no number as 0, and its clients may send such as P=false. */
+  private static boolean isPeakAveraged(Target query) {
+    String flag = query.optional("P");
+    return flag != null
+        && flag.chars().anyMatch(Character::isDigit)
+        && query.number("P", 0, Long.MAX_VALUE) > 0;
+  }
+
+  CompletableFuture<Response> count(String key, long cost, Rate rate) {
+    if (rate.limit() == 0) {
+      if (enabled && cost > 0) {
+        tally.record(NEVER, false);
+      }
+      return completedFuture(block(enabled));
+    }
+    RateLimiter limiter = counts.withLimits(rate.limits());
+    return cost == 0
+        ? CompletableFuture.supplyAsync(() -> answer(limiter.peek(key)), storeWaits)
+        : limiter
+            .tryAcquireAsync(key, cost)
+            .toCompletableFuture()
+            .thenApply(decision -> answer(tally.record(decision, false)));
+  }
+
+  private Response answer(Decision decision) {
+    if (decision.degraded() && !decision.allowed()) {
+      Refusal refusal = Refusal.of(counts.policy(), decision);
+      if (refusal.isOutage()) {
+        return refusals.answer(refusal);
+      }
+    }
+    return block(!decision.allowed());
+  }
+
+  static Response block(boolean blocked) {
+    return new Response().writtenJson(blocked ? BLOCKED : NOT_BLOCKED);
+  }
+}

@@ -1,0 +1,5 @@
+/** The HTTP API of myntra/golimit. */
+@NullMarked
+package dev.weir.server.golimit;
+
+import org.jspecify.annotations.NullMarked;

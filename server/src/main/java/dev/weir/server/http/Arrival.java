@@ -1,0 +1,57 @@
+package dev.weir.server.http;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import java.util.Arrays;
+
+/** A request as it comes in, part by part. */
+final class Arrival {
+
+  private static final int MAX_BODY_KIB = 16;
+  private static final byte[] NO_BODY = {};
+
+  private final HttpRequest head;
+  private byte[] body = NO_BODY;
+
+  /** Throws a {@link Problem} if the body is to be too large. */
+  Arrival(HttpRequest head) {
+    this.head = head;
+    checkSize(HttpUtil.getContentLength(head, 0L));
+  }
+
+  /** Throws a {@link Problem} if the body grows too large. */
+  void append(ByteBuf chunk) {
+    int length = chunk.readableBytes();
+    if (length > 0) {
+      checkSize((long) body.length + length);
+      body = Arrays.copyOf(body, body.length + length);
+      chunk.readBytes(body, body.length - length, length);
+    }
+  }
+
+  Request request(String peer) {
+    return new Request(head.method(), new Target(head.uri()), head.headers(), body, peer);
+  }
+
+  boolean wantsBody() {
+    return !head.method().equals(HttpMethod.HEAD);
+  }
+
+  boolean keepsAlive() {
+    return HttpUtil.isKeepAlive(head);
+  }
+
+  /** Such a client closes the connection unless the response says that it stays open. */
+  boolean isHttp10() {
+    return head.protocolVersion().equals(HttpVersion.HTTP_1_0);
+  }
+
+  private static void checkSize(long bytes) {
+    if (bytes > MAX_BODY_KIB * 1024) {
+      throw new Problem(413, "The body is above " + MAX_BODY_KIB + " KiB.");
+    }
+  }
+}

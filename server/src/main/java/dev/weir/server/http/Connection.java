@@ -1,0 +1,266 @@
+package dev.weir.server.http;
+
+import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseEncoder;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves one connection's requests, one at a time and in order.
+ *
+ * <p>An answer that is ready is written at once, and all that one read brought are flushed
+ * together. While an answer is awaited, or the client is not reading, later requests queue and the
+ * socket is left unread, so a connection holds no more than one read's worth. A slow timer bounds
+ * idle and slow clients, so that a request costs no timer of its own.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
+final class Connection extends SimpleChannelInboundHandler<HttpObject> {
+
+  /** The event that asks a connection to finish what it has begun, and close. */
+  static final Object DRAIN = new Object();
+
+  private static final int TICK_SECONDS = 5;
+  private static final int REQUEST_SECONDS = 10;
+
+  /**
+   * Above nginx's 60 and Go's 90, so that they close first and never send into a closing socket.
+   */
+  private static final int IDLE_SECONDS = 120;
+
+  private static final Log log = LogFactory.getLog(Connection.class);
+
+  private final RequestDecoder decoder = new RequestDecoder();
+  private final Queue<Arrival> queue = new ArrayDeque<>(2);
+  private final Channel channel;
+  private final Call call;
+  private final String peer;
+  private @Nullable Arrival arriving;
+  private @Nullable Problem rejection;
+  private boolean awaitingAnswer;
+  private boolean noMoreRequests;
+  private boolean finished;
+  private int quietTicks;
+  private int midRequestTicks;
+
+  private Connection(Channel channel, Call call, String peer) {
+    this.channel = channel;
+    this.call = call;
+    this.peer = peer;
+  }
+
+  static Connection open(Channel channel, Call call, String peer) {
+    Connection connection = new Connection(channel, call, peer);
+    channel.pipeline().addLast(new HttpResponseEncoder(), connection.decoder, connection);
+    Future<?> timer =
+        channel
+            .eventLoop()
+            .scheduleWithFixedDelay(connection::tick, TICK_SECONDS, TICK_SECONDS, SECONDS);
+    channel.closeFuture().addListener(closed -> timer.cancel(false));
+    return connection;
+  }
+
+  /** Answers what came before, then this problem, and closes. */
+  void reject(Problem problem) {
+    if (rejection == null) {
+      rejection = problem;
+      serve();
+      channel.flush();
+    }
+  }
+
+  @Override
+  protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+    if (finished || rejection != null) {
+      return;
+    }
+    try {
+      read(part);
+    } catch (Problem problem) {
+      reject(problem);
+    }
+  }
+
+  private void read(HttpObject part) {
+    if (part.decoderResult().isFailure()) {
+      throw RequestDecoder.problemWith(part);
+    }
+    if (part instanceof HttpRequest head) {
+      arriving = new Arrival(head);
+      // Out of turn it would break the order, and a client that hears nothing goes on anyway.
+      if (HttpUtil.is100ContinueExpected(head) && queue.isEmpty() && !awaitingAnswer) {
+        channel.write(
+            new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+      }
+    } else if (arriving != null) {
+      arriving.append(((HttpContent) part).content());
+      if (part instanceof LastHttpContent) {
+        queue.add(arriving);
+        arriving = null;
+        midRequestTicks = 0;
+        serve();
+      }
+    }
+  }
+
+  private void serve() {
+    while (!finished && !awaitingAnswer && !queue.isEmpty() && channel.isWritable()) {
+      begin(queue.remove());
+    }
+    if (!finished && !awaitingAnswer && queue.isEmpty()) {
+      if (rejection != null) {
+        finish(rejection.response(), true);
+      } else if (noMoreRequests && !decoder.isMidRequest()) {
+        finished = true;
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+      }
+    }
+    boolean reads = finished || queue.isEmpty();
+    // The epoll transport fails if it is told to read an input that has ended.
+    if (reads != channel.config().isAutoRead() && !hasInputEnded()) {
+      channel.config().setAutoRead(reads);
+    }
+  }
+
+  private boolean hasInputEnded() {
+    return channel instanceof DuplexChannel socket && socket.isInputShutdown();
+  }
+
+  private void begin(Arrival arrival) {
+    CompletableFuture<Response> answer;
+    try {
+      answer = call.answer(arrival.request(peer));
+    } catch (RuntimeException e) {
+      answer = CompletableFuture.failedFuture(e);
+    }
+    if (answer.isDone() && !answer.isCompletedExceptionally()) {
+      respond(arrival, answer.join());
+      return;
+    }
+    awaitingAnswer = true;
+    answer
+        .exceptionally(Connection::explain)
+        .thenAcceptAsync(
+            response -> {
+              awaitingAnswer = false;
+              respond(arrival, response);
+              serve();
+              channel.flush();
+            },
+            channel.eventLoop());
+  }
+
+  private void respond(Arrival arrival, Response response) {
+    quietTicks = 0;
+    boolean isLast = queue.isEmpty() && rejection == null && !decoder.isMidRequest();
+    if (!arrival.keepsAlive() || (noMoreRequests && isLast)) {
+      finish(response, arrival.wantsBody());
+      return;
+    }
+    if (arrival.isHttp10()) {
+      response.header(CONNECTION, HttpHeaderValues.KEEP_ALIVE);
+    }
+    channel.write(response.message(arrival.wantsBody()), channel.voidPromise());
+  }
+
+  /** Closing with bytes unread would reset the connection, and could destroy this response. */
+  private void finish(Response last, boolean withBody) {
+    finished = true;
+    quietTicks = 0;
+    channel
+        .writeAndFlush(last.header(CONNECTION, HttpHeaderValues.CLOSE).message(withBody))
+        .addListener(
+            written -> {
+              if (channel instanceof DuplexChannel socket && !hasInputEnded()) {
+                socket.shutdownOutput();
+              } else {
+                channel.close();
+              }
+            });
+  }
+
+  private static Response explain(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Problem problem) {
+      return problem.response();
+    }
+    log.error("A call failed.", cause);
+    return new Problem(500, "The call failed. The sidecar's log has the cause.").response();
+  }
+
+  private void tick() {
+    if (awaitingAnswer) {
+      return;
+    }
+    midRequestTicks = decoder.isMidRequest() && queue.isEmpty() ? midRequestTicks + 1 : 0;
+    if (quietTicks++ * TICK_SECONDS >= (finished ? TICK_SECONDS : IDLE_SECONDS)) {
+      channel.close();
+    } else if (midRequestTicks * TICK_SECONDS > REQUEST_SECONDS) {
+      reject(new Problem(408, "The request took over " + REQUEST_SECONDS + " s to arrive."));
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    context.flush();
+  }
+
+  @Override
+  public void channelWritabilityChanged(ChannelHandlerContext context) {
+    if (channel.isWritable()) {
+      // Later, since this is told in the middle of a flush.
+      context
+          .executor()
+          .execute(
+              () -> {
+                serve();
+                channel.flush();
+              });
+    }
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    boolean inputEnded = event instanceof ChannelInputShutdownEvent;
+    if (inputEnded && finished) {
+      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    } else if (inputEnded && decoder.isMidRequest()) {
+      reject(Problem.badRequest("The request was cut short."));
+    } else if (inputEnded || event.equals(DRAIN)) {
+      noMoreRequests = true;
+      serve();
+    }
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (!(cause instanceof IOException)) {
+      log.warn("Closing a connection that failed.", cause);
+    }
+    context.close();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.weir.server.http;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.GlobalEventExecutor;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Listens on one TCP port or Unix socket, with epoll where that loads. */
+public final class HttpServer implements AutoCloseable {
+
+  private static final int MAX_CONNECTIONS = 10_000;
+  private static final int DRAIN_SECONDS = 10;
+
+  private final boolean epoll = Epoll.isAvailable();
+  private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
+  private final EventLoopGroup loops =
+      new MultiThreadIoEventLoopGroup(
+          Integer.getInteger("loops", Runtime.getRuntime().availableProcessors()),
+          new DefaultThreadFactory("weir-http"),
+          epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+  private final Call call;
+  private @Nullable Channel listener;
+  private volatile boolean draining;
+
+  public HttpServer(Call call) {
+    this.call = call;
+  }
+
+  /** Starts to serve, and returns the address with the port that it got. */
+  public InetSocketAddress listen(InetSocketAddress address) throws IOException {
+    return (InetSocketAddress)
+        bind(epoll ? EpollServerSocketChannel.class : NioServerSocketChannel.class, address);
+  }
+
+  /** Starts to serve on a Unix socket, in place of any that a dead process has left. */
+  public void listen(Path socket) throws IOException {
+    SocketFile.clear(socket);
+    if (epoll) {
+      bind(EpollServerDomainSocketChannel.class, new DomainSocketAddress(socket.toString()));
+    } else {
+      bind(NioServerDomainSocketChannel.class, UnixDomainSocketAddress.of(socket));
+    }
+    SocketFile.openToAll(socket);
+  }
+
+  private SocketAddress bind(Class<? extends ServerChannel> type, SocketAddress address)
+      throws IOException {
+    ChannelFuture bound =
+        new ServerBootstrap()
+            .group(loops)
+            .channel(type)
+            // A client may end its side once it has sent a request, and still await the answer.
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childHandler(
+                new ChannelInitializer<>() {
+                  @Override
+                  protected void initChannel(Channel channel) {
+                    accept(channel);
+                  }
+                })
+            .bind(address)
+            .awaitUninterruptibly();
+    if (!bound.isSuccess()) {
+      throw new IOException(bound.cause().getMessage(), bound.cause());
+    }
+    listener = bound.channel();
+    return listener.localAddress();
+  }
+
+  private void accept(Channel channel) {
+    // Whoever reaches a Unix socket is on this machine.
+    String peer =
+        channel.remoteAddress() instanceof InetSocketAddress remote
+            ? NetUtil.toAddressString(remote.getAddress())
+            : "127.0.0.1";
+    Connection connection = Connection.open(channel, call, peer);
+    connections.add(channel);
+    if (connections.size() > MAX_CONNECTIONS) {
+      connection.reject(
+          new Problem(503, "Over " + MAX_CONNECTIONS + " connections are open. Reuse them."));
+    } else if (draining) {
+      channel.pipeline().fireUserEventTriggered(Connection.DRAIN);
+    }
+  }
+
+  /** Stops listening, and gives the requests that have begun some seconds to be answered. */
+  @Override
+  public void close() {
+    draining = true;
+    if (listener != null) {
+      listener.close().awaitUninterruptibly();
+    }
+    connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Connection.DRAIN));
+    connections.newCloseFuture().awaitUninterruptibly(DRAIN_SECONDS, SECONDS);
+    loops.shutdownGracefully(0, 1, SECONDS).awaitUninterruptibly();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.weir.server.http;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+
+/** Why a request is not served. The detail quotes nothing from it, which may hold a secret. */
+public final class Problem extends RuntimeException {
+
+  private final int status;
+
+  record Body(String type, String title, int status, String detail) {}
+
+  public Problem(int status, String detail) {
+    super(detail, null, false, false);
+    this.status = status;
+  }
+
+  public static Problem badRequest(String detail) {
+    return new Problem(400, detail);
+  }
+
+  /** As RFC 9457 problem details. */
+  Response response() {
+    String title = HttpResponseStatus.valueOf(status).reasonPhrase();
+    Body body = new Body("about:blank", title, status, String.valueOf(getMessage()));
+    return new Response().status(status).body("application/problem+json", Response.toJson(body));
+  }
+}

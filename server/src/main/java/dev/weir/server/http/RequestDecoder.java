@@ -1,0 +1,62 @@
+package dev.weir.server.http;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.util.List;
+
+/** Netty's decoder with the sidecar's bounds. It also tells a slow request from none at all. */
+final class RequestDecoder extends HttpRequestDecoder {
+
+  private static final int MAX_LINE_KIB = 16;
+
+  /** A proxy passes on all of its client's headers, and nginx accepts 32 KiB of them. */
+  private static final int MAX_HEADERS_KIB = 64;
+
+  private boolean midRequest;
+
+  RequestDecoder() {
+    super(
+        new HttpDecoderConfig()
+            .setMaxInitialLineLength(MAX_LINE_KIB * 1024)
+            .setMaxHeaderSize(MAX_HEADERS_KIB * 1024));
+  }
+
+  @Override
+  protected void decode(ChannelHandlerContext context, ByteBuf bytes, List<Object> out)
+      throws Exception {
+    super.decode(context, bytes, out);
+    midRequest = out.isEmpty() || !(out.get(out.size() - 1) instanceof LastHttpContent);
+  }
+
+  /** Whether part of a request has come, and not yet all of it. */
+  boolean isMidRequest() {
+    return midRequest;
+  }
+
+  /** Why a part could not be decoded. Netty's own words may quote a header. */
+  static Problem problemWith(HttpObject failed) {
+    Throwable cause = failed.decoderResult().cause();
+    if (cause instanceof TooLongHttpHeaderException) {
+      return new Problem(431, "The headers are above " + MAX_HEADERS_KIB + " KiB.");
+    }
+    if (!(failed instanceof HttpRequest)) {
+      return Problem.badRequest("The body's chunks are malformed.");
+    }
+    if (cause instanceof TooLongHttpLineException) {
+      return new Problem(414, "The request line is above " + MAX_LINE_KIB + " KiB.");
+    }
+    // Netty makes up a whole request when it cannot read even the first line.
+    return Problem.badRequest(
+        failed instanceof FullHttpRequest
+            ? "The request line is not HTTP/1.1. Escape any space in the URL as %20."
+            : "A header is malformed or cut short, or the headers disagree on the body's length.");
+  }
+}

@@ -1,0 +1,70 @@
+package dev.weir.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpHeadersFactory;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A response in the making: 200 with no body, until it is told otherwise. */
+public final class Response {
+
+  // No header repeats a client's text, so there is nothing to validate.
+  private static final HttpHeadersFactory HEADERS =
+      DefaultHttpHeadersFactory.headersFactory().withValidation(false);
+  private static final byte[] NO_BODY = {};
+
+  private final HttpHeaders headers = HEADERS.newHeaders();
+  private int status = 200;
+  private byte[] body = NO_BODY;
+
+  public Response status(int status) {
+    this.status = status;
+    return this;
+  }
+
+  public Response header(CharSequence name, CharSequence value) {
+    headers.set(name, value);
+    return this;
+  }
+
+  /** The bytes are not copied, and not changed. */
+  public Response body(CharSequence contentType, byte[] bytes) {
+    this.body = bytes;
+    return header(HttpHeaderNames.CONTENT_TYPE, contentType);
+  }
+
+  public Response text(String text) {
+    return body("text/plain; charset=utf-8", text.getBytes(UTF_8));
+  }
+
+  public Response json(Object value) {
+    return writtenJson(toJson(value));
+  }
+
+  public Response writtenJson(byte[] json) {
+    return body(HttpHeaderValues.APPLICATION_JSON, json);
+  }
+
+  static byte[] toJson(Object value) {
+    return JsonMapper.shared().writeValueAsBytes(value);
+  }
+
+  FullHttpResponse message(boolean withBody) {
+    return new DefaultFullHttpResponse(
+        HttpVersion.HTTP_1_1,
+        HttpResponseStatus.valueOf(status),
+        withBody ? Unpooled.wrappedBuffer(body) : Unpooled.EMPTY_BUFFER,
+        headers.setInt(HttpHeaderNames.CONTENT_LENGTH, body.length),
+        EmptyHttpHeaders.INSTANCE);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.weir.server.http;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static java.util.stream.Collectors.joining;
+
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Finds a request's call by its path and method. It is filled before the server starts. */
+public final class Router implements Call {
+
+  private final Map<String, Call> byPath = new LinkedHashMap<>();
+  private final Map<String, ByMethod> methods = new HashMap<>();
+
+  /** Serves HEAD too. */
+  public Router get(String path, Call call) {
+    return on(HttpMethod.GET, path, call).on(HttpMethod.HEAD, path, call);
+  }
+
+  public Router on(HttpMethod method, String path, Call call) {
+    ByMethod calls = methods.computeIfAbsent(path, unused -> new ByMethod(new LinkedHashMap<>()));
+    calls.calls().put(method, call);
+    return anyMethod(path, calls);
+  }
+
+  public Router anyMethod(String path, Call call) {
+    byPath.put(path, call);
+    return this;
+  }
+
+  @Override
+  public CompletableFuture<Response> answer(Request request) {
+    Call call = byPath.get(request.target().path());
+    if (call == null) {
+      throw new Problem(404, "There is no such call. Use " + String.join(", ", byPath.keySet()));
+    }
+    return call.answer(request);
+  }
+
+  private record ByMethod(Map<HttpMethod, Call> calls) implements Call {
+
+    @Override
+    public CompletableFuture<Response> answer(Request request) {
+      Call call = calls.get(request.method());
+      if (call != null) {
+        return call.answer(request);
+      }
+      String allowed = calls.keySet().stream().map(HttpMethod::name).collect(joining(", "));
+      Problem problem = new Problem(405, "This call has no such method. Use " + allowed + ".");
+      return completedFuture(problem.response().header(HttpHeaderNames.ALLOW, allowed));
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.weir.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ForwardAuthTest {
+
+  private static final AtomicInteger clients = new AtomicInteger();
+
+  private final Sidecar sidecar = Sidecar.shared();
+  private String client = "203.0.113." + clients.incrementAndGet();
+
+  @Test
+  void aRefusalIsTheFiltersOwn() {
+    assertThat(ask("POST", "/login").headers()).containsEntry("RateLimit", "\"login\";a=0;w=3600");
+    Reply refused = ask("post", "/login?next=/home");
+    assertThat(refused.status()).isEqualTo(429);
+    assertThat(refused.headers())
+        .containsEntry("Retry-After", "3600")
+        .containsEntry("Content-Type", "application/problem+json");
+    assertThat(refused.body()).endsWith("\"violated-policies\":[\"login\"]}");
+    assertThat(ask("GET", "/login").status()).isEqualTo(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "/LOGIN/",
+        "/%6cogin;x",
+        "//login",
+        "/a/../login",
+        "/a/%2e%2E/login",
+        "/a/..;/login",
+        "/a%2F..%2flogin",
+        "/a\\..\\login",
+        "/a%5c..%5Clogin",
+        "/login#x",
+        "//shop.example/login",
+        "/login//..",
+        "/login/..;x/..",
+        "/login/a%2Fb/..",
+        "/login/%2e%2e/..",
+        "/café",
+        "/caf%C3%A9"
+      })
+  void anySpellingThatSomeBackEndAcceptsReachesThePolicy(String path) {
+    assertThat(ask("POST", path).status()).isEqualTo(200);
+    assertThat(sidecar.remaining("login", "ip:" + client)).isZero();
+  }
+
+  @Test
+  void anExclusionIsNoWayAround() {
+    assertThat(ask("GET", "/api/public/a%2Fb").headers()).doesNotContainKey("RateLimit");
+    assertThat(ask("GET", "/api/public/..%2Fsecret").headers()).containsKey("RateLimit");
+  }
+
+  @Test
+  void aPathWithTooManyReadingsIsRefused() {
+    assertThat(ask("GET", "//a/b\\c/../d%2Fe/%2e%2e/f%5Cg//h#i").problem())
+        .startsWith("400 The path mixes");
+  }
+
+  @Test
+  void theClientIsTheLastEntryEvenIfItIsPrivate() {
+    client = "192.0.2.200, 10.9.8.7";
+    ask("POST", "/login");
+    assertThat(sidecar.remaining("login", "ip:10.9.8.7")).isZero();
+  }
+
+  @Test
+  void aWhitelistedClientIsNeverLimited() {
+    client = "192.0.2.200";
+    ask("POST", "/login");
+    assertThat(ask("POST", "/login").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aKnownTokenGetsItsTierAndAMadeUpOneCountsAgainstTheAddress() {
+    ask("GET", "/api/a", "X-Api-Key: Bearer DEF321");
+    ask("GET", "/api/a", "X-Api-Key: made-up");
+    assertThat(sidecar.remaining("api", "token:DEF321")).isEqualTo(4);
+    assertThat(sidecar.remaining("api", "ip:" + client)).isEqualTo(1);
+    assertThat(sidecar.call("GET /actuator/prometheus").body())
+        .contains("{outcome=\"allowed\",policy=\"api\",tier=\"gold\"} 1.0")
+        .doesNotContain("DEF321", client);
+  }
+
+  @Test
+  void aRefusedRequestStaysChargedToNoOtherPolicy() {
+    ask("GET", "/shop/stock");
+    assertThat(ask("GET", "/shop/stock").status()).isEqualTo(429);
+    assertThat(sidecar.remaining("shop", "ip:" + client)).isEqualTo(4);
+  }
+
+  @Test
+  void hostsParametersAndPathVariablesAreTheForwardedRequests() {
+    ask("GET", "/site", "X-Forwarded-Host: Shop.Example.:8443");
+    ask("GET", "/site", "X-Forwarded-Host: [::1]:8443");
+    ask("GET", "/search?user=B%C3%96B");
+    ask("GET", "/items/42/price");
+    assertThat(sidecar.remaining("site", "host:shop.example")).isEqualTo(8);
+    assertThat(sidecar.remaining("site", "host:[::1]")).isEqualTo(8);
+    assertThat(sidecar.remaining("search", "param:böb")).isEqualTo(8);
+    assertThat(sidecar.remaining("item", "path:42")).isEqualTo(8);
+  }
+
+  @Test
+  void aValueThatTheBackEndMightReadOtherwiseCountsAgainstTheAddress() {
+    ask("GET", "/search?user=decoy&user=bob");
+    ask("GET", "/search?user=decoy&x=%zz");
+    ask("POST", "/search?user=decoy", "Content-Type: application/x-www-form-urlencoded");
+    ask("GET", "/items/decoy/../7");
+    assertThat(sidecar.remaining("search", "ip:" + client)).isEqualTo(6);
+    assertThat(sidecar.remaining("item", "ip:" + client)).isEqualTo(8);
+  }
+
+  @Test
+  void aProxyThatDoesNotSayWhatItAsksAboutIsTold() {
+    assertThat(sidecar.call("GET /v1/forward-auth", "X-Forwarded-Method: GET").problem())
+        .startsWith("400 X-Forwarded-Uri is missing");
+    assertThat(sidecar.call("GET /v1/forward-auth", "X-Forwarded-Uri: /login").problem())
+        .startsWith("400 X-Forwarded-Method is missing");
+    assertThat(ask("POST", "/login", "X-Forwarded-Uri: /free").problem()).contains("repeated");
+    assertThat(ask("POST", "http://a.example/login").problem()).contains("slash");
+    assertThat(sidecar.remaining("login", "ip:" + client)).isEqualTo(1);
+  }
+
+  private Reply ask(String method, String uri, String... headers) {
+    Stream<String> forwarded =
+        Stream.of(
+            "X-Forwarded-Method: " + method,
+            "X-Forwarded-Uri: " + uri,
+            "X-Forwarded-For: " + client);
+    return sidecar.call(
+        "GET /v1/forward-auth",
+        Stream.concat(forwarded, Stream.of(headers)).toArray(String[]::new));
+  }
+}
