@@ -51,6 +51,13 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- The application brings this for the peers store. -->
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups</artifactId>
+      <optional>true</optional>
+    </dependency>
+
     <!-- For annotated methods that return a Mono or a Flux. -->
     <dependency>
       <groupId>io.projectreactor</groupId>

@@ -38,6 +38,11 @@
       <artifactId>jedis</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -49,6 +54,7 @@
             <include>dev/weir/spring/servlet/*Test</include>
             <include>ApplicationWithItsOwnRedisTest</include>
             <include>RedisSettings*Test</include>
+            <include>Peers*Test</include>
           </includes>
         </configuration>
       </plugin>

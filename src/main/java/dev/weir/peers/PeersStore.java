@@ -2,6 +2,7 @@ package dev.weir.peers;
 
 import dev.weir.MemoryStore;
 import dev.weir.Policy;
+import dev.weir.SharedMap;
 import dev.weir.Store;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,7 @@ public final class PeersStore implements Store {
   private final Cluster cluster;
   private final MemoryStore replica;
   private final String self;
+  private final SharedMaps maps;
 
   private PeersStore(Builder settings, Endpoint bind, String secret) {
     SealedTcp transport =
@@ -34,7 +36,8 @@ public final class PeersStore implements Store {
     List<Protocol> protocols = Protocols.over(transport, settings.seeds, settings.dns);
     this.cluster = new Cluster(settings.cluster, transport, settings.testStack.apply(protocols));
     this.replica = MemoryStore.withMaxKeys(settings.maxKeys);
-    cluster.connect();
+    this.maps = new SharedMaps(cluster, settings.stateDir, settings.timeout);
+    maps.connect();
     this.self = cluster.nameOf(cluster.self());
   }
 
@@ -46,6 +49,11 @@ public final class PeersStore implements Store {
   @Override
   public Counts counts(Policy policy) {
     return replica.counts(policy);
+  }
+
+  @Override
+  public SharedMap sharedMap(String name) {
+    return maps.named(name);
   }
 
   /** The {@code host:port} at which the others reach this node. */
@@ -87,6 +95,7 @@ public final class PeersStore implements Store {
   @Override
   public void close() {
     cluster.close();
+    maps.close();
   }
 
   /** The store's settings. Each setter refuses a bad value with the cause and the fix. */
@@ -233,7 +242,7 @@ public final class PeersStore implements Store {
      * use.
      *
      * @throws IllegalArgumentException if a required setting is missing
-     * @throws IllegalStateException if the address cannot be bound
+     * @throws IllegalStateException if the address cannot be bound, or the state directory used
      */
     public PeersStore build() {
       if (bind == null) {

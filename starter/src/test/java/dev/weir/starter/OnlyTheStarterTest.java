@@ -32,6 +32,7 @@ class OnlyTheStarterTest {
   @Test
   void anApplicationWithNoRedisOrSecurityLimitsAndIsUp() throws Exception {
     assertThat(has("org.springframework.security.core.Authentication")).isFalse();
+    assertThat(has("org.jgroups.JChannel")).isFalse();
     assertThat(has("org.springframework.boot.actuate.endpoint.EndpointId")).isEqualTo(ACTUATOR);
     try (var context =
         new SpringApplicationBuilder(Application.class)

@@ -12,7 +12,6 @@ import org.springframework.boot.ssl.SslBundle;
 import org.springframework.core.env.Environment;
 import org.springframework.data.redis.connection.RedisConnectionFactory;
 import org.springframework.data.redis.connection.jedis.JedisConnectionFactory;
-import org.springframework.util.StringUtils;
 
 /** Builds the Redis store. A class apart, so that the memory store loads no Redis library. */
 final class RedisStores {
@@ -49,11 +48,7 @@ final class RedisStores {
   }
 
   private static String namespace(WeirProperties properties, Environment environment) {
-    String namespace = properties.redis().namespace();
-    if (!StringUtils.hasText(namespace)) {
-      namespace = environment.getProperty("spring.application.name");
-    }
-    return StringUtils.hasText(namespace) ? namespace.strip() : "default";
+    return ApplicationName.unless(properties.redis().namespace(), environment);
   }
 
   private static RedisStore.Builder storeFor(

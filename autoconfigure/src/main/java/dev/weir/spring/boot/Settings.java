@@ -84,6 +84,11 @@ final class Settings {
     return new InvalidSettingException(quote(shown(property), value) + whereIs(found), problem);
   }
 
+  /** An error that names the property and where it stands, but not its value. */
+  InvalidSettingException invalidUnquoted(String property, String problem) {
+    return new InvalidSettingException(property + whereIs(find(nameOf(property))), problem);
+  }
+
   /** An error about a list or a group as a whole, which quotes nothing that it holds. */
   InvalidSettingException invalidGroup(String property, String problem) {
     ConfigurationPropertyName name = nameOf(property);

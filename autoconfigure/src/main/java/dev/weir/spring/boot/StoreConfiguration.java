@@ -9,6 +9,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 
 /** Chooses and builds the store, unless the application has a {@link Store} bean of its own. */
 @Configuration(proxyBeanMethods = false)
@@ -23,11 +24,7 @@ class StoreConfiguration {
       Settings settings,
       Environment environment,
       ConfigurableListableBeanFactory beans) {
-    StoreType type = properties.store();
-    if (type == null) {
-      type = BootRedis.isConfigured(environment, beans) ? StoreType.REDIS : StoreType.MEMORY;
-    }
-    return switch (type) {
+    return switch (typeOf(properties, settings, environment, beans)) {
       case MEMORY ->
           settings.check(
               "weir.memory.max-keys",
@@ -42,6 +39,21 @@ class StoreConfiguration {
         }
         yield RedisStores.create(properties, settings, environment, beans);
       }
+      case PEERS -> {
+        ClassLoader loader = beans.getBeanClassLoader();
+        if (!ClassUtils.isPresent("org.jgroups.JChannel", loader)) {
+          throw settings.invalid(
+              "weir.store",
+              "the peers store needs JGroups. Add the dependency org.jgroups:jgroups:5.5.7.Final.");
+        }
+        if (!ClassUtils.isPresent("io.github.resilience4j.circuitbreaker.CircuitBreaker", loader)) {
+          throw settings.invalid(
+              "weir.store",
+              "the peers store needs Resilience4j. Depend on weir-spring-boot-starter without"
+                  + " excluding it.");
+        }
+        yield PeersStores.create(properties, settings, environment);
+      }
     };
   }
 
@@ -55,9 +67,30 @@ class StoreConfiguration {
       String type = ClassUtils.getShortName(ClassUtils.getUserClass(store));
       return new StoreDescription("the application's " + type + " bean");
     }
+    if (properties.store() == StoreType.PEERS) {
+      return new StoreDescription(PeersStores.describe(store, properties, environment));
+    }
     return new StoreDescription(
         store instanceof MemoryStore
             ? "memory (each instance counts alone)"
             : RedisStores.describe(properties, environment, beans));
+  }
+
+  private static StoreType typeOf(
+      WeirProperties properties,
+      Settings settings,
+      Environment environment,
+      ConfigurableListableBeanFactory beans) {
+    StoreType chosen = properties.store();
+    if (chosen != null) {
+      return chosen;
+    }
+    if (StringUtils.hasText(properties.peers().bind())) {
+      throw settings.invalid(
+          "weir.store",
+          "weir.peers.bind is set, and would have no effect. Set weir.store to peers, or to the"
+              + " store that is meant.");
+    }
+    return BootRedis.isConfigured(environment, beans) ? StoreType.REDIS : StoreType.MEMORY;
   }
 }

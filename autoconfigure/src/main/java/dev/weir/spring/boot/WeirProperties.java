@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import dev.weir.Algorithm;
 import dev.weir.MemoryStore;
 import dev.weir.OnFailure;
+import dev.weir.peers.Consistency;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param clientIp How the client's address is found.
  * @param memory The memory store.
  * @param redis The Redis store.
+ * @param peers The peers store.
  * @param breaker The circuit breaker around a shared store.
  */
 @ConfigurationProperties("weir")
@@ -41,6 +43,7 @@ public record WeirProperties(
     @DefaultValue ClientIp clientIp,
     @DefaultValue Memory memory,
     @DefaultValue Redis redis,
+    @DefaultValue Peers peers,
     @DefaultValue Breaker breaker) {
 
   private static final String DEFAULT_MESSAGE =
@@ -50,7 +53,8 @@ public record WeirProperties(
   /** Where counts are kept. */
   public enum StoreType {
     MEMORY,
-    REDIS
+    REDIS,
+    PEERS
   }
 
   /**
@@ -146,6 +150,45 @@ public record WeirProperties(
       @Nullable String namespace,
       @DefaultValue("500ms") Duration timeout,
       @DefaultValue("2s") Duration connectTimeout) {}
+
+  /**
+   * The peers store, in which the instances form a cluster.
+   *
+   * @param bind This node's host:port.
+   * @param advertise The host or host:port at which the others reach this node, if it differs from
+   *     what it binds.
+   * @param seeds Some members, each as host:port.
+   * @param dns A DNS name that lists the members.
+   * @param cluster Only nodes with the same name form a cluster. Unset means
+   *     spring.application.name, else "default".
+   * @param secret What every node must know to join, read or change anything.
+   * @param consistency owner: the node that owns a key decides. eventual: every node decides at
+   *     once from its own view.
+   * @param syncThreshold A key's unsent use goes out when it reaches this many permits.
+   * @param syncInterval The longest that use stays unsent.
+   * @param stateDir Where limits that are set at run time are saved.
+   * @param timeout The longest that a decision waits for a key's owner.
+   */
+  public record Peers(
+      @Nullable String bind,
+      @Nullable String advertise,
+      @DefaultValue List<String> seeds,
+      @Nullable String dns,
+      @Nullable String cluster,
+      @Nullable String secret,
+      @DefaultValue("owner") Consistency consistency,
+      @DefaultValue("5") long syncThreshold,
+      @DefaultValue("100ms") Duration syncInterval,
+      @Nullable String stateDir,
+      @DefaultValue("500ms") Duration timeout) {
+
+    // A record would print the secret.
+    @Override
+    public String toString() {
+      return "Peers[bind=%s, seeds=%s, dns=%s, cluster=%s, consistency=%s]"
+          .formatted(bind, seeds, dns, cluster, consistency);
+    }
+  }
 
   /**
    * The circuit breaker around a shared store.
