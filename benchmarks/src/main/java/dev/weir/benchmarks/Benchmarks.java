@@ -4,6 +4,7 @@ import dev.weir.benchmarks.http.HttpSuite;
 import dev.weir.benchmarks.memory.MemorySuite;
 import dev.weir.benchmarks.paths.PathsSuite;
 import dev.weir.benchmarks.paths.ScalingSuite;
+import dev.weir.benchmarks.peers.PeersSuite;
 import dev.weir.benchmarks.redis.RedisSuite;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +29,7 @@ public final class Benchmarks {
     return switch (name) {
       case "redis" -> new RedisSuite();
       case "memory" -> new MemorySuite();
+      case "peers" -> new PeersSuite();
       case "paths" -> new PathsSuite();
       case "scaling" -> new ScalingSuite();
       case "http" -> new HttpSuite();
