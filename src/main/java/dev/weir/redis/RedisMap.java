@@ -46,7 +46,10 @@ final class RedisMap extends MirroredMap {
 
   @Override
   protected long write(String key, @Nullable String text) {
-    long version = script.apply(List.of("write", "0", "0", key, tagged(text))).stamp();
+    // Redis may have lost the last change, and its successor's clock may be behind.
+    Change last = lastChange(key);
+    String known = Long.toString(last == null ? 0 : last.version());
+    long version = script.apply(List.of("write", "0", "0", key, tagged(text), known)).stamp();
     Change change = new Change(key, version, text);
     merge(change);
     ownWrites.add(change);

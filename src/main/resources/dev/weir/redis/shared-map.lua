@@ -2,7 +2,8 @@
 --
 -- ARGV[1]     The action.
 -- ARGV[2, 3]  The number and stamp of the last change that the caller saw, or 0 for none.
--- ARGV[4+]    write: key, tagged text. restore: key, version and tagged text, for each change.
+-- ARGV[4+]    write: key, tagged text, and the key's last version that the caller knows.
+--             restore: key, version and tagged text, for each change.
 --             read: the last number read. scan: HSCAN's cursor.
 --
 -- Tagged text is "=" and the text, or "-" for a removal.
@@ -99,7 +100,7 @@ local seen = tonumber(ARGV[2])
 if seen > 0 and (seen > number or logged(seen) ~= tonumber(ARGV[3])) then return reply(false, '') end
 
 if action == 'write' then
-  store(ARGV[4], ARGV[5], nil, (entry(ARGV[4]) or 0) + 1)
+  store(ARGV[4], ARGV[5], nil, math.max(entry(ARGV[4]) or 0, tonumber(ARGV[6])) + 1)
 elseif action == 'restore' then
   for i = 4, #ARGV, 3 do
     local version = tonumber(ARGV[i + 1])

@@ -112,6 +112,14 @@ class RedisMapRecoveryTest {
   }
 
   @Test
+  void aWriteWinsOverWhatALostServerStampedWithAClockThatWasAhead() {
+    REDIS.cli("HSET", "map", "head", "0 8000000000000000 0");
+    first.put("a", "old");
+    RAW.commands.flushall();
+    assertAllHave(Map.of("a", first.put("a", "new")));
+  }
+
+  @Test
   void anOldSnapshotLosesNoWriteAndRevivesNoEntryEvenOnceItsNumbersAreReused() {
     first.put("removed", "old");
     REDIS.cli("COPY", "map", "snapshot");
