@@ -18,6 +18,10 @@
       <groupId>dev.weir</groupId>
       <artifactId>weir-spring-boot-starter</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jgroups</groupId>
+      <artifactId>jgroups</artifactId>
+    </dependency>
     <!-- For path patterns. -->
     <dependency>
       <groupId>org.springframework</groupId>

@@ -6,6 +6,7 @@ import dev.weir.benchmarks.paths.PathsSuite;
 import dev.weir.benchmarks.paths.ScalingSuite;
 import dev.weir.benchmarks.peers.PeersSuite;
 import dev.weir.benchmarks.redis.RedisSuite;
+import dev.weir.benchmarks.sidecar.SidecarSuite;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -33,6 +34,7 @@ public final class Benchmarks {
       case "paths" -> new PathsSuite();
       case "scaling" -> new ScalingSuite();
       case "http" -> new HttpSuite();
+      case "sidecar" -> new SidecarSuite();
       default -> throw new IllegalArgumentException("No suite is named " + name + ".");
     };
   }

@@ -1,5 +1,7 @@
 package dev.weir.server;
 
+import dev.weir.Store;
+import dev.weir.peers.PeersStore;
 import dev.weir.server.api.Cluster;
 import java.util.List;
 
@@ -8,7 +10,29 @@ final class Clusters {
 
   private Clusters() {}
 
-  record Alone(Listener listener) implements Cluster {
+  static Cluster of(Store store, Listener listener) {
+    return store instanceof PeersStore peers ? new AmongPeers(peers) : new Alone(listener);
+  }
+
+  private record AmongPeers(PeersStore peers) implements Cluster {
+
+    @Override
+    public String self() {
+      return peers.self();
+    }
+
+    @Override
+    public List<String> members() {
+      return peers.members();
+    }
+
+    @Override
+    public boolean isReady() {
+      return peers.isReady();
+    }
+  }
+
+  private record Alone(Listener listener) implements Cluster {
 
     @Override
     public String self() {

@@ -1,7 +1,10 @@
 package dev.weir.server;
 
 import dev.weir.MemoryStore;
+import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.peers.Consistency;
+import dev.weir.peers.PeersStore;
 import dev.weir.server.api.Cluster;
 import dev.weir.server.api.ForwardAuth;
 import dev.weir.server.api.PolicyCalls;
@@ -36,13 +39,15 @@ class ServerConfiguration {
   }
 
   @Bean
-  Threads threads(Store store) {
-    return new Threads(store instanceof MemoryStore);
+  Threads threads(Store store, WeirProperties weir) {
+    boolean eventual =
+        store instanceof PeersStore && weir.peers().consistency() == Consistency.EVENTUAL;
+    return new Threads(eventual || store instanceof MemoryStore);
   }
 
   @Bean
   Cluster cluster(Store store, Listener listener) {
-    return new Clusters.Alone(listener);
+    return Clusters.of(store, listener);
   }
 
   @Bean
@@ -55,6 +60,7 @@ class ServerConfiguration {
   Router router(
       SidecarSettings settings,
       SidecarRules rules,
+      WeirProperties weir,
       Store store,
       Enforcer enforcer,
       Refusals refusals,
@@ -78,7 +84,8 @@ class ServerConfiguration {
                 new ForwardAuth(rules.routes(), enforcer, refusals, threads.storeWaits()))
             .on(HttpMethod.POST, "/incr", windows::incr);
     String secret = settings.properties().apiSecret();
-    new RateCalls(store.sharedMap("rates"), windows, secret, threads.chores()).addTo(router);
+    SharedMap rates = (weir.enabled() ? store : new MemoryStore()).sharedMap("rates");
+    new RateCalls(rates, windows, secret, threads.chores()).addTo(router);
     new NodeCalls(cluster).addTo(router);
     new Probes(cluster, prometheus.getIfAvailable(), threads.chores()).addTo(router);
     return router;

@@ -26,7 +26,7 @@ final class Threads implements AutoCloseable {
     return decidesLocally ? Runnable::run : storeWaits;
   }
 
-  /** For scrapes, listings and stored limits, which must not queue behind a store that is slow. */
+  /** For scrapes, listings and PUT /rate, which must not queue behind a flood of peeks. */
   Executor chores() {
     return chores;
   }

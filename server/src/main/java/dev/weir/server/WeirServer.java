@@ -1,6 +1,7 @@
 package dev.weir.server;
 
 import dev.weir.spring.boot.SidecarConfiguration;
+import io.netty.util.ResourceLeakDetector;
 import java.util.Map;
 import org.springframework.boot.Banner;
 import org.springframework.boot.SpringBootConfiguration;
@@ -18,6 +19,8 @@ public final class WeirServer {
   private WeirServer() {}
 
   public static void main(String[] arguments) {
+    // It takes a stack trace for every 128th buffer. Tests that start in their own JVM keep it.
+    ResourceLeakDetector.setLevel(ResourceLeakDetector.Level.DISABLED);
     application().run(arguments);
   }
 

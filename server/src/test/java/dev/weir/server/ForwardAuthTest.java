@@ -60,7 +60,8 @@ class ForwardAuthTest {
   }
 
   @Test
-  void aPathWithTooManyReadingsIsRefused() {
+  void aPathThatIsTooLongOrHasTooManyReadingsIsRefused() {
+    assertThat(ask("GET", "/a".repeat(5000)).problem()).startsWith("414 The path");
     assertThat(ask("GET", "//a/b\\c/../d%2Fe/%2e%2e/f%5Cg//h#i").problem())
         .startsWith("400 The path mixes");
   }

@@ -25,7 +25,7 @@ class StartupTest {
           policies.golimit.limits=1/s  | weir.policies.golimit.limits          | Rename the policy
           server.prot=1                | weir.server.prot                      | Did you mean port?
           server.port=70000            | weir.server.port is "70000"           | 1 to 65535
-          server.api-secret=a${UNSET}b | weir.server.api-secret: a placeholder | Set the property
+          server.api-secret=a${UNSET}b | weir.server.api-secret (              | Set the property
           """)
   void whatCannotBeServedStopsStartUp(String setting, String subject, String fix) {
     assertThat(failureOf("--weir.policies.a.limits=1/s", "--weir." + setting))

@@ -46,14 +46,14 @@ public final class SidecarSettings {
 
   private void checkSecret() {
     if (settings.firstRetyped(API_SECRET) >= 0) {
-      throw settings.invalidGroup(
+      throw settings.invalidUnquoted(
           API_SECRET,
           "YAML read the secret as a number or a boolean, which can change it. Put it in quotes.");
     }
     try {
       Placeholders.requireResolved(Objects.toString(properties.apiSecret(), ""));
     } catch (IllegalArgumentException e) {
-      throw settings.invalidGroup(API_SECRET, String.valueOf(e.getMessage()));
+      throw settings.invalidUnquoted(API_SECRET, String.valueOf(e.getMessage()));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.weir.benchmarks.http;
 
 /** Who sends the requests. The two kinds share no client. */
-enum Traffic {
+public enum Traffic {
   /** So many that none reaches its limit. */
   MANY_CLIENTS("198.18", 10_000),
 

@@ -6,6 +6,8 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -13,25 +15,33 @@ import java.util.concurrent.ThreadLocalRandom;
  *
  * @param unsuccessful responses with a status of 400 or more
  */
-record Wrk(long requests, long unsuccessful, double seconds) {
+public record Wrk(long requests, long unsuccessful, double seconds, double medianMicros) {
   private static final String SCRIPT = "benchmarks/src/main/lua/clients.lua";
 
   static Wrk load(URI uri, Traffic traffic, Duration length)
       throws IOException, InterruptedException {
-    Process wrk =
-        new ProcessBuilder(
-                "wrk",
-                "--threads=1",
-                "--connections=32",
-                "--duration=" + (length.toSeconds() + 5),
-                "--timeout=10",
-                "--script=" + SCRIPT,
-                uri.toString(),
-                traffic.network(),
-                Integer.toString(traffic.clients()),
-                Integer.toString(ThreadLocalRandom.current().nextInt(traffic.clients())))
-            .redirectErrorStream(true)
-            .start();
+    return load("GET", uri, List.of(), traffic, length);
+  }
+
+  /** An {@code @} in the URI stands for the client's part of its address. */
+  public static Wrk load(
+      String method, URI uri, List<String> headers, Traffic traffic, Duration length)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("wrk"));
+    headers.forEach(header -> command.add("--header=" + header));
+    command.addAll(
+        List.of(
+            "--threads=1",
+            "--connections=32",
+            "--duration=" + (length.toSeconds() + 5),
+            "--timeout=10",
+            "--script=" + SCRIPT,
+            uri.toString(),
+            traffic.network(),
+            Integer.toString(traffic.clients()),
+            Integer.toString(ThreadLocalRandom.current().nextInt(traffic.clients())),
+            method));
+    Process wrk = new ProcessBuilder(command).redirectErrorStream(true).start();
     try (BufferedReader output = wrk.inputReader(UTF_8)) {
       lineStarting("started", output);
       // Its own durations are whole seconds, but it reports as usual when interrupted.
@@ -42,7 +52,10 @@ record Wrk(long requests, long unsuccessful, double seconds) {
         throw new IllegalStateException("wrk met " + counts[4] + " socket errors at " + uri);
       }
       return new Wrk(
-          Long.parseLong(counts[1]), Long.parseLong(counts[2]), Long.parseLong(counts[3]) / 1e6);
+          Long.parseLong(counts[1]),
+          Long.parseLong(counts[2]),
+          Long.parseLong(counts[3]) / 1e6,
+          Long.parseLong(counts[5]));
     } finally {
       wrk.destroy();
     }

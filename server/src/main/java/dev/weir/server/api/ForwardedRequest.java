@@ -20,6 +20,7 @@ import org.springframework.web.util.UriUtils;
 /** The request that a proxy describes in X-Forwarded-* headers, as rules see it. */
 final class ForwardedRequest implements Exchange {
 
+  private static final int MAX_PATH_KIB = 8;
   private static final AsciiString METHOD = AsciiString.cached("X-Forwarded-Method");
   private static final AsciiString HOST = AsciiString.cached("X-Forwarded-Host");
   private static final AsciiString URI = AsciiString.cached("X-Forwarded-Uri");
@@ -43,7 +44,11 @@ final class ForwardedRequest implements Exchange {
       throw Problem.badRequest(URI + " does not start with a slash. Send only the path and query.");
     }
     int query = uri.indexOf('?');
-    this.path = escaped(query < 0 ? uri : uri.substring(0, query));
+    String written = query < 0 ? uri : uri.substring(0, query);
+    if (written.length() > MAX_PATH_KIB * 1024) {
+      throw new Problem(414, "The path in " + URI + " is above " + MAX_PATH_KIB + " KiB.");
+    }
+    this.path = escaped(written);
   }
 
   /** A second line may be the client's own, and there is no telling which. */

@@ -18,7 +18,9 @@ import dev.weir.spring.rule.Refusal;
 import dev.weir.spring.rule.Tallies;
 import dev.weir.spring.rule.Tally;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
 /** {@code /incr}: fixed windows whose limits come with the call, all under one policy's name. */
@@ -27,10 +29,13 @@ public final class WindowCalls {
   /** The name of these calls' counts and meters. */
   public static final String POLICY = "golimit";
 
+  private static final int MAX_KEPT_LIMITERS = 4096;
   private static final byte[] BLOCKED = "{\"Block\":true}".getBytes(US_ASCII);
   private static final byte[] NOT_BLOCKED = "{\"Block\":false}".getBytes(US_ASCII);
   private static final Decision NEVER = Decision.of(List.of(), Long.MAX_VALUE, null);
 
+  // Callers bring the same few limits again and again. An LRU costs as much as it saves here.
+  private final Map<Rate, RateLimiter> limiters = new ConcurrentHashMap<>();
   private final RateLimiter counts;
   private final boolean enabled;
   private final Tally tally;
@@ -79,13 +84,25 @@ public final class WindowCalls {
       }
       return completedFuture(block(enabled));
     }
-    RateLimiter limiter = counts.withLimits(rate.limits());
+    RateLimiter limiter = limiterFor(rate);
     return cost == 0
         ? CompletableFuture.supplyAsync(() -> answer(limiter.peek(key)), storeWaits)
         : limiter
             .tryAcquireAsync(key, cost)
             .toCompletableFuture()
             .thenApply(decision -> answer(tally.record(decision, false)));
+  }
+
+  private RateLimiter limiterFor(Rate rate) {
+    RateLimiter limiter = limiters.get(rate);
+    if (limiter == null) {
+      if (limiters.size() >= MAX_KEPT_LIMITERS) {
+        limiters.clear();
+      }
+      limiter = counts.withLimits(rate.limits());
+      limiters.put(rate, limiter);
+    }
+    return limiter;
   }
 
   private Response answer(Decision decision) {

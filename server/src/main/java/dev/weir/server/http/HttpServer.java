@@ -36,19 +36,28 @@ public final class HttpServer implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 10_000;
   private static final int DRAIN_SECONDS = 10;
 
+  /** Callers share the machine, and a loop that competes with them for a core holds them up. */
+  private static final int LOOPS = Math.max(1, Runtime.getRuntime().availableProcessors() / 2);
+
   private final boolean epoll = Epoll.isAvailable();
   private final ChannelGroup connections = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
   private final EventLoopGroup loops =
       new MultiThreadIoEventLoopGroup(
-          Integer.getInteger("loops", Runtime.getRuntime().availableProcessors()),
+          LOOPS,
           new DefaultThreadFactory("weir-http"),
           epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
   private final Call call;
+  private final int maxConnections;
   private @Nullable Channel listener;
   private volatile boolean draining;
 
   public HttpServer(Call call) {
+    this(call, MAX_CONNECTIONS);
+  }
+
+  HttpServer(Call call, int maxConnections) {
     this.call = call;
+    this.maxConnections = maxConnections;
   }
 
   /** Starts to serve, and returns the address with the port that it got. */
@@ -100,9 +109,9 @@ public final class HttpServer implements AutoCloseable {
             : "127.0.0.1";
     Connection connection = Connection.open(channel, call, peer);
     connections.add(channel);
-    if (connections.size() > MAX_CONNECTIONS) {
+    if (connections.size() > maxConnections) {
       connection.reject(
-          new Problem(503, "Over " + MAX_CONNECTIONS + " connections are open. Reuse them."));
+          new Problem(503, "Over " + maxConnections + " connections are open. Reuse them."));
     } else if (draining) {
       channel.pipeline().fireUserEventTriggered(Connection.DRAIN);
     }

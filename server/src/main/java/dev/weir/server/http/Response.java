@@ -40,7 +40,8 @@ public final class Response {
   /** The bytes are not copied, and not changed. */
   public Response body(CharSequence contentType, byte[] bytes) {
     this.body = bytes;
-    return header(HttpHeaderNames.CONTENT_TYPE, contentType);
+    headers.add(HttpHeaderNames.CONTENT_TYPE, contentType);
+    return this;
   }
 
   public Response text(String text) {
@@ -64,7 +65,7 @@ public final class Response {
         HttpVersion.HTTP_1_1,
         HttpResponseStatus.valueOf(status),
         withBody ? Unpooled.wrappedBuffer(body) : Unpooled.EMPTY_BUFFER,
-        headers.setInt(HttpHeaderNames.CONTENT_LENGTH, body.length),
+        headers.addInt(HttpHeaderNames.CONTENT_LENGTH, body.length),
         EmptyHttpHeaders.INSTANCE);
   }
 }

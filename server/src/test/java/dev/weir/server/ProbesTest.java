@@ -1,0 +1,32 @@
+package dev.weir.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.weir.server.api.Cluster;
+import dev.weir.server.api.Probes;
+import dev.weir.server.http.HttpServer;
+import dev.weir.server.http.Router;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ProbesTest {
+
+  record Joining(String self, List<String> members, boolean isReady) implements Cluster {}
+
+  @Test
+  void aNodeThatHasNotJoinedIsAliveButNotReady() throws IOException {
+    Router router = new Router();
+    new Probes(new Joining("a", List.of(), false), null, Runnable::run).addTo(router);
+    try (HttpServer server = new HttpServer(router)) {
+      int port =
+          server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)).getPort();
+      assertThat(Wire.call(port, "GET /actuator/health/liveness").status()).isEqualTo(200);
+      assertThat(Wire.call(port, "GET /actuator/health/readiness").status()).isEqualTo(503);
+      assertThat(Wire.call(port, "GET /actuator/prometheus").problem())
+          .startsWith("404 management.");
+    }
+  }
+}

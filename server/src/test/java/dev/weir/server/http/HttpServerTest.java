@@ -1,0 +1,37 @@
+package dev.weir.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import org.junit.jupiter.api.Test;
+
+class HttpServerTest {
+
+  private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  @Test
+  void aConnectionPastTheBoundIsToldWhyAndTheOthersGoOn() throws IOException {
+    try (HttpServer server = new HttpServer(new Router(), 1)) {
+      int port = server.listen(new InetSocketAddress(LOOPBACK, 0)).getPort();
+      try (Socket first = new Socket(LOOPBACK, port)) {
+        first.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
+        assertThat(first.getInputStream().readNBytes(12)).asString(UTF_8).isEqualTo("HTTP/1.1 404");
+        try (Socket second = new Socket(LOOPBACK, port)) {
+          assertThat(lastAnswerOn(second))
+              .startsWith("HTTP/1.1 503")
+              .contains("Over 1 connections");
+        }
+        assertThat(lastAnswerOn(first)).contains("HTTP/1.1 404");
+      }
+    }
+  }
+
+  private static String lastAnswerOn(Socket socket) throws IOException {
+    socket.getOutputStream().write("GET / HTTP/1.0\r\n\r\n".getBytes(UTF_8));
+    return new String(socket.getInputStream().readAllBytes(), UTF_8);
+  }
+}
