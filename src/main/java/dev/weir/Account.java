@@ -90,16 +90,11 @@ final class Account {
     Quota[] quotas = new Quota[used.length];
     for (int i = 0; i < quotas.length; i++) {
       Limit limit = policy.limits().get(i);
-      Count count = find(account, limit);
-      if (count == null) {
-        count = Count.unused(account.key, policy.algorithm(), limit);
-        append(account, count, now);
-      }
-      quotas[i] = count.charge(cost, used[i], limit, now);
+      quotas[i] = open(account, policy.algorithm(), limit, now).charge(cost, used[i], limit, now);
     }
     return quotas.length == 1
         ? Decision.admitted(quotas[0], refund, account.key, cost, now)
-        : Decision.of(List.of(quotas), 0, () -> refund.giveBack(account.key, cost, now));
+        : Decision.admitted(List.of(quotas), refund, account.key, cost, now);
   }
 
   /** Where the key stands, and how long {@code wanted} more permits would have to wait. */
@@ -117,7 +112,17 @@ final class Account {
     return Decision.of(List.of(quotas), now < blockedUntil ? blockedUntil - now : 0, null);
   }
 
-  private static @Nullable Count find(Count account, Limit limit) {
+  /** The count of the limit's period, which is added if the account has none. */
+  static Count open(Count account, Algorithm algorithm, Limit limit, long now) {
+    Count count = find(account, limit);
+    if (count == null) {
+      count = Count.unused(account.key, algorithm, limit);
+      append(account, count, now);
+    }
+    return count;
+  }
+
+  static @Nullable Count find(Count account, Limit limit) {
     Count count = account;
     while (count != null && !count.isFor(limit)) {
       count = count.next();

@@ -20,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class AccountTable {
   private static final int SEGMENT_BITS = 6;
+  static final int SEGMENTS = 1 << SEGMENT_BITS;
   private static final int MOST_IN_A_SLOT = 8;
 
-  private final Segment[] segments = new Segment[1 << SEGMENT_BITS];
+  private final Segment[] segments = new Segment[SEGMENTS];
 
   AccountTable() {
     Arrays.setAll(segments, i -> new Segment());
@@ -32,6 +33,15 @@ final class AccountTable {
     Segment segment = segmentOf(key);
     Count account = segment.findInSlot(key);
     return account != null ? account : segment.find(key);
+  }
+
+  /** The key's account with its lock taken, if it has one. */
+  @Nullable Count lockIfHeld(String key) {
+    Count account = find(key);
+    while (account != null && !account.lock()) {
+      account = find(key);
+    }
+    return account;
   }
 
   /** Adds the account unless its key has one, and returns the one that the key now has. */
@@ -50,6 +60,10 @@ final class AccountTable {
       segment.accounts().forEach(action);
       segment.shrink();
     }
+  }
+
+  List<Count> accountsIn(int segment) {
+    return segments[segment].accounts();
   }
 
   long size() {

@@ -29,7 +29,7 @@ final class Accounts {
   private static final Executor SOON = ForkJoinPool.commonPool();
   private static final Executor LATER = CompletableFuture.delayedExecutor(30, SECONDS, SOON);
 
-  private record TableName(String policy, Algorithm algorithm) {}
+  record TableName(String policy, Algorithm algorithm) {}
 
   private final Map<TableName, AccountTable> tables = new ConcurrentHashMap<>();
   private final AtomicLong weight = new AtomicLong();
@@ -45,8 +45,15 @@ final class Accounts {
   }
 
   AccountTable tableOf(Policy policy) {
-    return tables.computeIfAbsent(
-        new TableName(policy.name(), policy.algorithm()), name -> new AccountTable());
+    return tableOf(policy.name(), policy.algorithm());
+  }
+
+  AccountTable tableOf(String policy, Algorithm algorithm) {
+    return tables.computeIfAbsent(new TableName(policy, algorithm), name -> new AccountTable());
+  }
+
+  void forEachTable(BiConsumer<TableName, AccountTable> visitor) {
+    tables.forEach(visitor);
   }
 
   /** Adds an unused account unless its key has one, and returns the one that the key now has. */

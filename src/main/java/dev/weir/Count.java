@@ -4,8 +4,8 @@ import dev.weir.Decision.Quota;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's use of one period, under one algorithm. Pure arithmetic: time is passed in, and only
- * {@link #take} and {@link #giveBack} change the use.
+ * One key's use of one period, under one algorithm. Pure arithmetic: time is passed in, and no
+ * question changes the use.
  *
  * <p>Use is stored apart from the limit, and read against whichever limit the caller brings, so a
  * changed amount keeps what was used. Each algorithm has a twin in Lua that must give the same
@@ -15,7 +15,15 @@ abstract sealed class Count extends Entry permits TokenBucket, SlidingLog, Fixed
   /** The limit last charged. Its period names this count; eviction judges use by it. */
   Limit charged;
 
+  /** Only a {@link Replica} sets this. It fits in what would be padding. */
+  @Nullable Unsent unsent;
+
   private @Nullable Rest rest;
+
+  /** Is told of permits that were taken at some time. */
+  interface Uses {
+    void add(long permits, long takenAt);
+  }
 
   /** What few keys have, kept apart so that the others do not pay for it. */
   private record Rest(@Nullable Count next, long blockedUntil) {}
@@ -48,6 +56,26 @@ abstract sealed class Count extends Entry permits TokenBucket, SlidingLog, Fixed
   /** From when on this count is as good as unused. */
   abstract long expiresAt();
 
+  /** Adds use that another node admitted, even beyond the capacity. */
+  abstract void add(long permits, long takenAt, Limit limit, long now);
+
+  /** Undoes an {@link #add}, whose time is known only roughly. */
+  void subtract(long permits, long takenAt, Limit limit, long now) {
+    giveBack(permits, takenAt, limit, now);
+  }
+
+  /** Adds a take that was just made to the use that other nodes have yet to hear of. */
+  void lump(Unsent lump, long cost, long now) {
+    lump.permits += cost;
+    lump.takenAt = now;
+  }
+
+  /** Tells of the uses that, added to an unused count, make it equal to this one. */
+  abstract void describe(long now, Uses uses);
+
+  /** Rises to another count of this kind wherever that one has more in use. */
+  abstract void absorb(Count other, long now);
+
   /** About how much heap this count holds. */
   int bytes() {
     return 72;
@@ -56,10 +84,10 @@ abstract sealed class Count extends Entry permits TokenBucket, SlidingLog, Fixed
   /** Takes permits that are known to be free, and tells where the key then stands. */
   @SuppressWarnings("ReferenceEquality") // Storing a reference makes work for the collector.
   final Quota charge(long cost, long used, Limit limit, long now) {
+    long resetAfter = take(cost, used, limit, now);
     if (charged != limit) {
       charged = limit;
     }
-    long resetAfter = take(cost, used, limit, now);
     return new Quota(limit, limit.capacity() - used - cost, 0, resetAfter);
   }
 

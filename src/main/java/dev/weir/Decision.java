@@ -48,7 +48,13 @@ public final class Decision {
   }
 
   private Decision(
-      List<Quota> quotas, long blockedMillis, boolean degraded, @Nullable Runnable refund) {
+      List<Quota> quotas,
+      long blockedMillis,
+      boolean degraded,
+      @Nullable Refund refund,
+      String key,
+      long cost,
+      long takenAt) {
     long least = blockedMillis > 0 ? 0 : Long.MAX_VALUE;
     long longestWait = blockedMillis;
     long longestReset = blockedMillis;
@@ -65,10 +71,10 @@ public final class Decision {
     this.resetAfterMillis = longestReset;
     this.blockedMillis = blockedMillis;
     this.degraded = degraded;
-    this.refund = longestWait == 0 && refund != null ? (k, c, t) -> refund.run() : null;
-    this.key = "";
-    this.cost = 0;
-    this.takenAt = 0;
+    this.refund = longestWait == 0 ? refund : null;
+    this.key = key;
+    this.cost = cost;
+    this.takenAt = takenAt;
   }
 
   private Decision(Quota only, @Nullable Refund refund, String key, long cost, long takenAt) {
@@ -90,6 +96,16 @@ public final class Decision {
     return new Decision(left, refund, key, cost, takenAt);
   }
 
+  /** The admission by several limits. */
+  static Decision admitted(List<Quota> left, Refund refund, String key, long cost, long takenAt) {
+    return new Decision(left, 0, false, refund, key, cost, takenAt);
+  }
+
+  /** When the memory store admitted this. */
+  long takenAt() {
+    return takenAt;
+  }
+
   /** The refusal by a policy's only limit, of a key with no block. */
   static Decision refused(Quota quota) {
     return new Decision(quota, null, "", 0, 0);
@@ -104,12 +120,13 @@ public final class Decision {
    * @param refund gives back what was taken, or null if nothing was; run at most once
    */
   public static Decision of(List<Quota> quotas, long blockedMillis, @Nullable Runnable refund) {
-    return new Decision(List.copyOf(quotas), blockedMillis, false, refund);
+    Refund once = refund == null ? null : (key, cost, takenAt) -> refund.run();
+    return new Decision(List.copyOf(quotas), blockedMillis, false, once, "", 0, 0);
   }
 
   /** For stores: this decision, marked as made without the shared store. */
   public Decision asDegraded() {
-    return new Decision(quotas(), blockedMillis, true, this::refund);
+    return new Decision(quotas(), blockedMillis, true, (k, c, t) -> refund(), "", 0, 0);
   }
 
   /** Whether the permits were granted, or for a peek, would be. */

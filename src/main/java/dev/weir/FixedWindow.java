@@ -22,7 +22,7 @@ final class FixedWindow extends Count {
   @Override
   long take(long cost, long used, Limit limit, long now) {
     if (now >= end) {
-      end = now - Math.floorMod(now, limit.periodMillis()) + limit.periodMillis();
+      end = endOf(now, limit);
     }
     this.used = used + cost;
     return end - now;
@@ -38,5 +38,55 @@ final class FixedWindow extends Count {
   @Override
   long expiresAt() {
     return end;
+  }
+
+  /** Use from a node whose clock is a little ahead opens the next window early. */
+  @Override
+  void add(long permits, long takenAt, Limit limit, long now) {
+    long itsEnd = endOf(Math.min(takenAt, now + limit.periodMillis()), limit);
+    if (itsEnd > now && itsEnd >= end) {
+      used = itsEnd == end ? used + permits : permits;
+      end = itsEnd;
+      charged = limit;
+    }
+  }
+
+  @Override
+  void subtract(long permits, long takenAt, Limit limit, long now) {
+    if (takenAt < end) {
+      giveBack(permits, takenAt, limit, now);
+    }
+  }
+
+  /** Unsent use of a window that has ended is no news to anyone. */
+  @Override
+  void lump(Unsent lump, long cost, long now) {
+    lump.permits = lump.takenAt < start() ? cost : lump.permits + cost;
+    lump.takenAt = Math.max(now, start());
+  }
+
+  @Override
+  void describe(long now, Uses uses) {
+    if (used(charged, now) > 0) {
+      uses.add(used, Math.max(now, start()));
+    }
+  }
+
+  @Override
+  void absorb(Count other, long now) {
+    if (other instanceof FixedWindow window
+        && (window.end > end || (window.end == end && window.used > used))) {
+      charged = window.charged;
+      used = window.used;
+      end = window.end;
+    }
+  }
+
+  private long start() {
+    return end - charged.periodMillis();
+  }
+
+  private static long endOf(long time, Limit limit) {
+    return time - Math.floorMod(time, limit.periodMillis()) + limit.periodMillis();
   }
 }

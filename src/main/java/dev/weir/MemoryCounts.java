@@ -23,7 +23,11 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
   /** The policy's only limit, if its count can be read while it changes. A log's cannot. */
   private final @Nullable Limit plainLimit;
 
-  MemoryCounts(Policy policy, Accounts accounts, LongSupplier clock) {
+  /** Is told of every change, if these counts are a {@link Replica}'s. */
+  private final @Nullable Outbox outbox;
+
+  MemoryCounts(Policy policy, Accounts accounts, LongSupplier clock, @Nullable Outbox outbox) {
+    this.outbox = outbox;
     this.policy = policy;
     this.accounts = accounts;
     this.table = accounts.tableOf(policy);
@@ -42,7 +46,7 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
 
   @Override
   public Decision peek(String key) {
-    Count account = lockIfHeld(key);
+    Count account = table.lockIfHeld(key);
     if (account == null) {
       return Account.peek(unused(key), policy, clock.getAsLong());
     }
@@ -55,7 +59,10 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
 
   @Override
   public void reset(String key) {
-    Count account = lockIfHeld(key);
+    Count account = table.lockIfHeld(key);
+    if (outbox != null) {
+      outbox.reset(policy, key, account, clock.getAsLong());
+    }
     if (account != null) {
       try {
         accounts.evict(table, account);
@@ -67,10 +74,14 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
 
   @Override
   public void giveBack(String key, long cost, long takenAt) {
-    Count account = lockIfHeld(key);
+    Count account = table.lockIfHeld(key);
     if (account != null) {
       try {
-        Account.refund(account, policy, cost, takenAt, clock.getAsLong());
+        if (outbox == null) {
+          Account.refund(account, policy, cost, takenAt, clock.getAsLong());
+        } else {
+          outbox.refund(account, policy, cost, takenAt, clock.getAsLong());
+        }
       } finally {
         account.unlock();
       }
@@ -89,7 +100,8 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
     long used = now < expiresAt ? account.used(limit, now) : 0;
     if (cost > limit.capacity() - used) {
       Quota refusal = account.quota(cost, used, limit, now);
-      return !blocks && account.unchangedSince(stamp) ? Decision.refused(refusal) : null;
+      boolean writes = blocks || (outbox != null && Outbox.isWaiting(account));
+      return !writes && account.unchangedSince(stamp) ? Decision.refused(refusal) : null;
     }
     if (!account.tryLock(stamp)) {
       Entry.backOff();
@@ -98,6 +110,9 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
     Quota left;
     try {
       left = account.charge(cost, used, limit, now);
+      if (outbox != null) {
+        outbox.took(policy, account, account, cost, now);
+      }
     } finally {
       account.unlock();
     }
@@ -114,7 +129,10 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
     try {
       int weight = Account.weight(account);
       long now = clock.getAsLong();
-      decision = Account.acquire(account, policy, cost, now, this);
+      decision =
+          outbox == null
+              ? Account.acquire(account, policy, cost, now, this)
+              : outbox.acquire(account, policy, cost, now, this);
       grew = accounts.reweigh(account, weight);
     } finally {
       account.unlock();
@@ -128,14 +146,6 @@ final class MemoryCounts implements Store.Counts, Decision.Refund {
   private Count open(String key) {
     Count account = table.find(key);
     return account != null ? account : accounts.open(table, unused(key));
-  }
-
-  private @Nullable Count lockIfHeld(String key) {
-    Count account = table.find(key);
-    while (account != null && !account.lock()) {
-      account = table.find(key);
-    }
-    return account;
   }
 
   private Count unused(String key) {

@@ -54,7 +54,7 @@ public final class MemoryStore implements Store {
 
   @Override
   public Counts counts(Policy policy) {
-    return new MemoryCounts(policy, accounts, clock);
+    return new MemoryCounts(policy, accounts, clock, null);
   }
 
   @Override
@@ -67,7 +67,7 @@ public final class MemoryStore implements Store {
   }
 
   /** Reads the wall clock once, for windows to start on the hour, and then only moves forward. */
-  private static LongSupplier steadyClock() {
+  static LongSupplier steadyClock() {
     long offset = MILLISECONDS.toNanos(System.currentTimeMillis()) - System.nanoTime();
     return () -> (offset + System.nanoTime()) / 1_000_000;
   }

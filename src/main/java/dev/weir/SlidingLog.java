@@ -1,6 +1,7 @@
 package dev.weir;
 
 import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /**
  * The sliding log: one entry for each millisecond in which permits were taken.
@@ -63,6 +64,80 @@ final class SlidingLog extends Count {
   @Override
   long expiresAt() {
     return size == 0 ? Long.MIN_VALUE : times[size - 1] + charged.periodMillis();
+  }
+
+  @Override
+  void add(long permits, long takenAt, Limit limit, long now) {
+    long time = Math.min(takenAt, now);
+    if (time + limit.periodMillis() <= now) {
+      return;
+    }
+    if (size == times.length) {
+      makeRoom(now);
+    }
+    int entry = firstAtLeast(times, time);
+    if (entry == size || times[entry] != time) {
+      long before = totalBefore(entry);
+      for (int later = size; later > entry; later--) {
+        times[later] = times[later - 1];
+        totalsBefore[later] = totalsBefore[later - 1];
+      }
+      times[entry] = time;
+      totalsBefore[entry] = before;
+      size++;
+    }
+    for (int later = entry + 1; later < size; later++) {
+      totalsBefore[later] += permits;
+    }
+    total += permits;
+    charged = limit;
+  }
+
+  /** The use came in a lump, so it is in the next entries from its time on, or else the last. */
+  @Override
+  void subtract(long permits, long takenAt, Limit limit, long now) {
+    long wanted = total - permits;
+    while (total > wanted && takenAt + limit.periodMillis() > now && used(limit, now) > 0) {
+      int entry = Math.min(size - 1, firstAtLeast(times, takenAt));
+      giveBack(total - wanted, times[entry], limit, now);
+    }
+  }
+
+  @Override
+  void describe(long now, Uses uses) {
+    for (int entry = firstLive(now); entry < size; entry++) {
+      uses.add(totalBefore(entry + 1) - totalsBefore[entry], times[entry]);
+    }
+  }
+
+  /** From any time on, the result holds as much as the log that holds more from that time on. */
+  @Override
+  void absorb(Count other, long now) {
+    if (!(other instanceof SlidingLog log)) {
+      return;
+    }
+    long[] all =
+        LongStream.concat(
+                Arrays.stream(times, firstLive(now), size),
+                Arrays.stream(log.times, log.firstLive(now), log.size))
+            .sorted()
+            .toArray();
+    SlidingLog joined = new SlidingLog(key, charged);
+    for (int i = 0; i < all.length; i++) {
+      long later = i + 1 == all.length ? 0 : Math.max(since(all[i + 1]), log.since(all[i + 1]));
+      long permits = Math.max(since(all[i]), log.since(all[i])) - later;
+      if (permits > 0) {
+        joined.take(permits, 0, charged, all[i]);
+      }
+    }
+    times = joined.times;
+    totalsBefore = joined.totalsBefore;
+    size = joined.size;
+    total = joined.total;
+  }
+
+  private long since(long time) {
+    return total - totalBefore(firstAtLeast(times, time));
   }
 
   @Override

@@ -22,7 +22,7 @@ final class TokenBucket extends Count {
     if (now >= expiresAt) {
       return 0;
     }
-    return Math.max(0, Math.min(owed, limit.capacity()) - repaid(gain(limit, now), limit));
+    return Math.max(0, owedUnder(limit) - repaid(gain(limit, now), limit));
   }
 
   @Override
@@ -54,9 +54,56 @@ final class TokenBucket extends Count {
     return expiresAt;
   }
 
+  @Override
+  void add(long permits, long takenAt, Limit limit, long now) {
+    long time = Math.max(at, Math.min(takenAt, now));
+    charge(permits, used(limit, time), limit, time);
+  }
+
+  /** A lump keeps its first time, as the bucket has been refilling since. */
+  @Override
+  void lump(Unsent lump, long cost, long now) {
+    lump.permits += cost;
+  }
+
+  @Override
+  void describe(long now, Uses uses) {
+    long used = used(charged, now);
+    if (used > 0) {
+      uses.add(used, now - progress(charged, now) / charged.amount());
+    }
+  }
+
+  @Override
+  void absorb(Count other, long now) {
+    if (other instanceof TokenBucket bucket && bucket.untilFull(now) > untilFull(now)) {
+      charged = bucket.charged;
+      owed = bucket.owed;
+      progress = bucket.progress;
+      at = bucket.at;
+      expiresAt = bucket.expiresAt;
+    }
+  }
+
+  private double untilFull(long now) {
+    long used = used(charged, now);
+    double needed = (double) used * charged.periodMillis() - progress(charged, now);
+    return used == 0 ? 0 : needed / charged.amount();
+  }
+
+  /**
+   * Use above a lowered capacity is let go. What nodes together took beyond the capacity stays
+   * owed, or each of them could spend every refill.
+   */
+  private long owedUnder(Limit limit) {
+    return owed <= limit.capacity()
+        ? owed
+        : Math.min(owed, limit.capacity() + Math.max(0, owed - charged.capacity()));
+  }
+
   /** All progress since the last take. Use above a lowered capacity reads as just emptied. */
   private double gain(Limit limit, long now) {
-    return (owed > limit.capacity() ? 0 : progress)
+    return (owed > owedUnder(limit) ? 0 : progress)
         + (double) Math.max(0, now - at) * limit.amount();
   }
 

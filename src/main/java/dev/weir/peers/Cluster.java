@@ -49,6 +49,7 @@ final class Cluster implements AutoCloseable {
 
   private final Map<Kind, Handler> handlers = new EnumMap<>(Kind.class);
   private final List<Consumer<View>> listeners = new CopyOnWriteArrayList<>();
+  private final List<Consumer<Address>> leftListeners = new CopyOnWriteArrayList<>();
   private final Map<Long, Ask> asks = new ConcurrentHashMap<>();
   private final AtomicLong lastAskId = new AtomicLong();
   private final Warnings warnings = new Warnings();
@@ -100,6 +101,10 @@ final class Cluster implements AutoCloseable {
   /** Tells of each new membership, which is a {@code MergeView} if it ends a partition. */
   void onView(Consumer<View> listener) {
     listeners.add(listener);
+  }
+
+  void onLeft(Consumer<Address> listener) {
+    leftListeners.add(listener);
   }
 
   /** Joins the cluster, or founds it if no member answers. */
@@ -173,6 +178,11 @@ final class Cluster implements AutoCloseable {
     failAsksOfAbsentMembers();
   }
 
+  void droppedMalformed(Address from, RuntimeException cause) {
+    Warnings.LOG.log(DEBUG, "A message could not be read.", cause);
+    warnings.warn("Dropped a malformed message from " + nameOf(from) + ".");
+  }
+
   static String text(Address address) {
     if (address instanceof IpAddress ip) {
       String host = ip.getIpAddress().getHostAddress();
@@ -210,9 +220,7 @@ final class Cluster implements AutoCloseable {
         handler.handle(from, bytes.getLong(), bytes.slice());
       }
     } catch (RuntimeException e) {
-      warnings.warn(
-          "Dropped a malformed message from %s (%s)."
-              .formatted(nameOf(from), e.getClass().getSimpleName()));
+      droppedMalformed(from, e);
     }
   }
 
@@ -228,11 +236,13 @@ final class Cluster implements AutoCloseable {
   }
 
   private void install(View view) {
+    List<Address> left = members.stream().filter(member -> !view.containsMember(member)).toList();
     members = List.copyOf(view.getMembers());
     others = members.stream().filter(member -> !member.equals(self())).toList();
     Warnings.LOG.log(
         INFO, () -> "Peers of %s: %s".formatted(name, members.stream().map(this::nameOf).toList()));
     listeners.forEach(listener -> listener.accept(view));
+    leftListeners.forEach(left::forEach);
     failAsksOfAbsentMembers();
   }
 

@@ -4,11 +4,14 @@ import dev.weir.MemoryStore;
 import dev.weir.Policy;
 import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.failover.FailoverStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jgroups.stack.Protocol;
@@ -26,7 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PeersStore implements Store {
   private final Cluster cluster;
-  private final MemoryStore replica;
+  private final Node node;
+  private final OwnerStore owners;
+  private final Store deciding;
+  private final AtomicBoolean closed = new AtomicBoolean();
   private final String self;
   private final SharedMaps maps;
 
@@ -35,10 +41,18 @@ public final class PeersStore implements Store {
         Protocols.transport(bind, settings.advertise, new Seal(secret, settings.cluster));
     List<Protocol> protocols = Protocols.over(transport, settings.seeds, settings.dns);
     this.cluster = new Cluster(settings.cluster, transport, settings.testStack.apply(protocols));
-    this.replica = MemoryStore.withMaxKeys(settings.maxKeys);
+    this.node = new Node(cluster, settings);
+    this.owners = new OwnerStore(cluster, node.replica, node.roster, settings);
+    InstantSource clock = settings.testClock;
+    LongSupplier nanoClock = clock == null ? System::nanoTime : () -> clock.millis() * 1_000_000;
+    this.deciding =
+        settings.consistency == Consistency.OWNER
+            ? new FailoverStore(owners, owners.alone(), nanoClock)
+            : node.replica;
     this.maps = new SharedMaps(cluster, settings.stateDir, settings.timeout);
     maps.connect();
     this.self = cluster.nameOf(cluster.self());
+    node.join();
   }
 
   /** Starts on a store. {@link Builder#bind} and {@link Builder#secret} are required. */
@@ -48,7 +62,11 @@ public final class PeersStore implements Store {
 
   @Override
   public Counts counts(Policy policy) {
-    return replica.counts(policy);
+    if (policy.name().length() > Wire.LONGEST_TEXT) {
+      throw new IllegalArgumentException(
+          "a policy's name is above 256 characters, the most that peers send. Write a shorter one.");
+    }
+    return deciding.counts(policy);
   }
 
   @Override
@@ -68,17 +86,17 @@ public final class PeersStore implements Store {
 
   /** Whether this node has received the cluster's use, and is not closed. */
   public boolean isReady() {
-    return !cluster.members().isEmpty();
+    return node.roster.own() == Roster.Phase.READY;
   }
 
   /** Whether some member that owns keys is failing to answer. */
   public boolean isDegraded() {
-    return false;
+    return owners.isDegraded();
   }
 
   /** The number of keys that this node holds, over all policies. */
   public long size() {
-    return replica.size();
+    return node.replica.size();
   }
 
   /** The bytes written to other nodes so far, heartbeats and discovery included. */
@@ -94,8 +112,12 @@ public final class PeersStore implements Store {
   /** Hands this node's keys and unsent use to the others, and leaves the cluster. */
   @Override
   public void close() {
-    cluster.close();
-    maps.close();
+    if (closed.compareAndSet(false, true)) {
+      node.leave();
+      cluster.close();
+      maps.close();
+      owners.close();
+    }
   }
 
   /** The store's settings. Each setter refuses a bad value with the cause and the fix. */

@@ -6,13 +6,16 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import java.io.DataInput;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import org.jgroups.Address;
+import org.jgroups.logging.NoopLogImpl;
 import org.jgroups.protocols.TCP;
 import org.jgroups.util.ByteArrayDataInputStream;
 
@@ -26,22 +29,33 @@ import org.jgroups.util.ByteArrayDataInputStream;
  */
 final class SealedTcp extends TCP {
   private static final long MOST_QUEUED_BYTES = 16 << 20;
+  private static final long LATELY_NANOS = SECONDS.toNanos(2);
+  private static final long LINGER_NANOS = SECONDS.toNanos(1) / 4;
 
   final LongAdder bytesSent = new LongAdder();
   final LongAdder framesSent = new LongAdder();
 
   private final Map<Address, Outlet> outlets = new ConcurrentHashMap<>();
-  private final Map<Address, Boolean> heard = new ConcurrentHashMap<>();
+  private final Map<Address, Long> outsidersHeardAt = new ConcurrentHashMap<>();
   private final Warnings warnings = new Warnings();
   private final Seal seal;
+  private volatile Collection<Address> memberHosts = List.of();
 
   SealedTcp(Seal seal) {
     this.seal = seal;
   }
 
-  /** Whether another node with the secret has been heard since the membership last changed. */
-  boolean hasHeardAnother() {
-    return !heard.isEmpty();
+  /** Whether a node that has the secret, but is no member, has been heard lately. */
+  boolean hearsOutsider() {
+    outsidersHeardAt.values().removeIf(heardAt -> System.nanoTime() - heardAt > LATELY_NANOS);
+    return !memberHosts.containsAll(outsidersHeardAt.keySet());
+  }
+
+  @Override
+  public void start() throws Exception {
+    super.start();
+    // It would warn of every port scan and every closed connection.
+    srv.log(new NoopLogImpl());
   }
 
   @Override
@@ -57,16 +71,36 @@ final class SealedTcp extends TCP {
     if (plain == null) {
       refuse(from);
     } else if (plain.length > 0 && !from.equals(local_physical_addr)) {
-      heard.putIfAbsent(from, true);
+      if (!memberHosts.contains(from)) {
+        outsidersHeardAt.put(from, System.nanoTime());
+      }
       super.receive(from, new ByteArrayDataInputStream(plain), plain.length);
     }
   }
 
   @Override
   public void retainAll(Collection<Address> members) {
-    outlets.keySet().retainAll(members);
-    heard.keySet().retainAll(members);
+    memberHosts = members;
+    outsidersHeardAt.keySet().removeAll(members);
+    for (Outlet outlet : List.copyOf(outlets.values())) {
+      if (!members.contains(outlet.to) && outlets.remove(outlet.to, outlet)) {
+        outlet.unstick();
+      }
+    }
     super.retainAll(members);
+  }
+
+  /** The last frames, such as the view that a leaving coordinator hands on, go out first. */
+  @Override
+  protected void handleDisconnect() {
+    long deadline = System.nanoTime() + LINGER_NANOS;
+    for (Outlet outlet : outlets.values()) {
+      while (outlet.queuedBytes.get() > 0 && System.nanoTime() - deadline < 0) {
+        LockSupport.parkNanos(100_000);
+      }
+      outlet.unstick();
+    }
+    super.handleDisconnect();
   }
 
   private void refuse(Address from) throws Exception {
@@ -85,6 +119,7 @@ final class SealedTcp extends TCP {
     private final Seal.Sealer sealer = seal.new Sealer();
     private final AtomicLong queuedBytes = new AtomicLong();
     private final ThreadPoolExecutor writer;
+    private volatile long movedAt = System.nanoTime();
 
     Outlet(Address to) {
       this.to = to;
@@ -101,13 +136,28 @@ final class SealedTcp extends TCP {
       }
     }
 
+    /** An orderly close would wait behind a write to a frozen node. */
+    void unstick() {
+      try {
+        if (queuedBytes.get() > 0
+            && System.nanoTime() - movedAt > LINGER_NANOS
+            && srv.connectionEstablishedTo(to)) {
+          writer.getQueue().clear();
+          srv.getConnection(to).close(false);
+        }
+      } catch (Exception e) {
+        Warnings.LOG.log(DEBUG, () -> "Could not close the connection to " + to + ": " + e);
+      }
+    }
+
     private void write(byte[] plain) {
-      queuedBytes.addAndGet(-plain.length);
+      movedAt = System.nanoTime();
       try {
         byte[] frame = sealer.seal(plain);
         SealedTcp.super.send(to, frame, 0, frame.length);
         bytesSent.add(Integer.BYTES + frame.length);
         framesSent.increment();
+        queuedBytes.addAndGet(-plain.length);
       } catch (Exception e) {
         // Each waiting frame would take a connect timeout of its own to fail.
         writer.getQueue().clear();

@@ -38,10 +38,10 @@ final class SeedPing extends TCPPING {
     return_entire_cache = true;
   }
 
-  /** Lets a node bind any free port. */
+  /** Lets a node bind any free port. Later, being dynamic would keep newcomers' addresses quiet. */
   @Override
   public boolean isDynamic() {
-    return true;
+    return view == null;
   }
 
   @Override

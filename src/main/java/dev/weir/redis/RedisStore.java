@@ -5,6 +5,7 @@ import dev.weir.Policy;
 import dev.weir.SharedMap;
 import dev.weir.Store;
 import dev.weir.StoreUnavailableException;
+import dev.weir.failover.Callbacks;
 import dev.weir.failover.FailoverStore;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;

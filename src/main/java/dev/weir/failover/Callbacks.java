@@ -1,4 +1,4 @@
-package dev.weir.redis;
+package dev.weir.failover;
 
 import java.util.concurrent.Executor;
 import java.util.concurrent.ForkJoinPool;
@@ -6,10 +6,10 @@ import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.RejectedExecutionException;
 
 /**
- * Runs what callers chain to an async decision, which must not hold up the I/O thread. It may grow
- * well past the cores, so that a few callbacks that block do not hold up the rest.
+ * For stores: runs what callers chain to an async decision, which must not hold up the I/O thread.
+ * It may grow well past the cores, so that a few callbacks that block do not hold up the rest.
  */
-final class Callbacks implements Executor {
+public final class Callbacks implements Executor {
   private final ForkJoinPool pool =
       new ForkJoinPool(
           Math.max(64, Runtime.getRuntime().availableProcessors()), Callbacks::thread, null, false);
@@ -25,7 +25,7 @@ final class Callbacks implements Executor {
   }
 
   /** The threads end once they have run what they were given. */
-  void close() {
+  public void close() {
     pool.shutdown();
   }
 

@@ -1,0 +1,220 @@
+package dev.weir;
+
+import dev.weir.Replica.Change;
+import dev.weir.Replica.Change.Event;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Replica} has yet to tell the others.
+ *
+ * <p>An admission only adds to its count's {@link Unsent}, under the lock that it holds anyway.
+ * That joins one lock-free stack when it is made and another when it falls due, so the sender never
+ * scans the keys. Everything leaves through one list of changes, added to under the account's lock,
+ * so a key's uses, refunds, blocks and resets keep their order.
+ */
+final class Outbox {
+  private static final int MOST_CHANGES = 500_000;
+  private static final int HAND_OVER_AT = 1_024;
+
+  private final AtomicReference<@Nullable Unsent> waiting = new AtomicReference<>();
+  private final AtomicReference<@Nullable Unsent> due = new AtomicReference<>();
+  private final long threshold;
+  private final Runnable onDue;
+  private final RecentResets resets;
+  private List<Change> changes = new ArrayList<>();
+
+  Outbox(long threshold, Runnable onDue, RecentResets resets) {
+    this.threshold = threshold;
+    this.onDue = onDue;
+    this.resets = resets;
+  }
+
+  /** Whether a refusal would have use to hurry along. Needs no lock. */
+  static boolean isWaiting(Count count) {
+    Unsent unsent = count.unsent;
+    return unsent != null && unsent.permits > 0 && !unsent.due;
+  }
+
+  /** Forgets the unsent use of an account that is being reset. */
+  static void cancel(Count account) {
+    for (Count count = account; count != null; count = count.next()) {
+      if (count.unsent != null) {
+        count.unsent.permits = 0;
+      }
+    }
+  }
+
+  void took(Policy policy, Count account, Count count, long cost, long now) {
+    Unsent unsent = count.unsent;
+    if (unsent == null) {
+      unsent = new Unsent(policy, account, count);
+      count.unsent = unsent;
+      do {
+        unsent.nextWaiting = waiting.get();
+      } while (!waiting.compareAndSet(unsent.nextWaiting, unsent));
+    }
+    if (unsent.permits == 0) {
+      unsent.since = now;
+      unsent.takenAt = now;
+    }
+    count.lump(unsent, cost, now);
+    if (unsent.permits >= threshold && !unsent.due) {
+      hurry(unsent);
+    }
+  }
+
+  /** {@link Account#acquire}, noted for the others. */
+  Decision acquire(Count account, Policy policy, long cost, long now, Decision.Refund refund) {
+    long blockedBefore = account.blockedUntil();
+    Decision decision = Account.acquire(account, policy, cost, now, refund);
+    for (Limit limit : policy.limits()) {
+      Count count = Account.find(account, limit);
+      if (count != null && decision.allowed()) {
+        took(policy, account, count, cost, now);
+      } else if (count != null && count.unsent != null && isWaiting(count)) {
+        hurry(count.unsent);
+      }
+    }
+    if (account.blockedUntil() != blockedBefore) {
+      announce(Event.BLOCK, policy, account.key, account.charged, 0, account.blockedUntil());
+    }
+    return decision;
+  }
+
+  /** {@link Account#refund}. The others are told what it gave, which may be nothing. */
+  void refund(Count account, Policy policy, long cost, long takenAt, long now) {
+    if (now < account.blockedUntil()) {
+      announce(Event.UNBLOCK, policy, account.key, account.charged, 0, now);
+    }
+    List<Limit> limits = policy.limits();
+    long[] before = new long[limits.size()];
+    for (int i = 0; i < before.length; i++) {
+      Count count = Account.find(account, limits.get(i));
+      before[i] = count == null ? 0 : count.used(count.charged, now);
+    }
+    Account.refund(account, policy, cost, takenAt, now);
+    for (int i = 0; i < before.length; i++) {
+      Count count = Account.find(account, limits.get(i));
+      if (count != null) {
+        gave(policy, count, before[i] - count.used(count.charged, now), takenAt);
+      }
+    }
+  }
+
+  void reset(Policy policy, String key, @Nullable Count account, long now) {
+    if (account != null) {
+      cancel(account);
+    }
+    Change reset = new Change(Event.RESET, policy.name(), policy.algorithm(), key, null, 0, now);
+    resets.note(reset, this, now);
+    add(reset);
+    onDue.run();
+  }
+
+  /** Makes a change of the count's unsent use. Its account's lock is held. */
+  void seal(Count count) {
+    Unsent unsent = count.unsent;
+    if (unsent != null && unsent.permits > 0) {
+      add(
+          change(
+              Event.USE, unsent.policy, count.key, count.charged, unsent.permits, unsent.takenAt));
+      unsent.permits = 0;
+    }
+  }
+
+  synchronized boolean hasDue() {
+    return due.get() != null || !changes.isEmpty();
+  }
+
+  /** Hands over what is due, or everything. One thread at a time calls this. */
+  void drain(boolean all, Consumer<Change> sink) {
+    int sealed = 0;
+    for (Unsent unsent = due.getAndSet(null); unsent != null; ) {
+      unsent = leave(unsent, true);
+      if (++sealed % HAND_OVER_AT == 0) {
+        handOver(sink);
+      }
+    }
+    for (Unsent unsent = all ? waiting.getAndSet(null) : null; unsent != null; ) {
+      unsent = leave(unsent, false);
+      if (++sealed % HAND_OVER_AT == 0) {
+        handOver(sink);
+      }
+    }
+    handOver(sink);
+  }
+
+  /** Seals use as it leaves one of the stacks, and returns the next there. */
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable Unsent leave(Unsent unsent, boolean dueStack) {
+    Unsent next = dueStack ? unsent.nextDue : unsent.nextWaiting;
+    // An evicted account cannot be locked, and needs no lock: nothing changes it any more.
+    boolean locked = unsent.account.lock();
+    try {
+      if (unsent.count.unsent == unsent) {
+        seal(unsent.count);
+      }
+      if (dueStack) {
+        unsent.due = false;
+        unsent.nextDue = null;
+      } else {
+        unsent.count.unsent = null;
+        unsent.nextWaiting = null;
+      }
+    } finally {
+      if (locked) {
+        unsent.account.unlock();
+      }
+    }
+    return next;
+  }
+
+  private void gave(Policy policy, Count count, long permits, long takenAt) {
+    Unsent unsent = count.unsent;
+    if (unsent != null && unsent.permits >= permits && takenAt >= unsent.since) {
+      unsent.permits -= permits;
+    } else if (permits > 0) {
+      seal(count);
+      announce(Event.REFUND, policy, count.key, count.charged, permits, takenAt);
+    }
+  }
+
+  private void hurry(Unsent unsent) {
+    unsent.due = true;
+    do {
+      unsent.nextDue = due.get();
+    } while (!due.compareAndSet(unsent.nextDue, unsent));
+    onDue.run();
+  }
+
+  private void announce(
+      Event event, Policy policy, String key, Limit limit, long permits, long time) {
+    add(change(event, policy, key, limit, permits, time));
+    onDue.run();
+  }
+
+  private synchronized void add(Change change) {
+    // Only a sender that has stalled lets this many pile up.
+    if (changes.size() < MOST_CHANGES) {
+      changes.add(change);
+    }
+  }
+
+  private void handOver(Consumer<Change> sink) {
+    List<Change> taken;
+    synchronized (this) {
+      taken = changes;
+      changes = new ArrayList<>();
+    }
+    taken.forEach(sink);
+  }
+
+  private static Change change(
+      Event event, Policy policy, String key, Limit limit, long permits, long time) {
+    return new Change(event, policy.name(), policy.algorithm(), key, limit, permits, time);
+  }
+}

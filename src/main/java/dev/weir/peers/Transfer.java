@@ -1,0 +1,159 @@
+package dev.weir.peers;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import dev.weir.Replica;
+import dev.weir.Replica.Change;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jgroups.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies one node's use to another while both go on deciding.
+ *
+ * <p>The receiver keeps, count by count, whichever copy has more in use. That counts nothing twice
+ * and loses nothing only if both copies hold the same batches. So each round, for a few slices of
+ * the keys, the receiver pauses its batches in both directions and names its positions. The donor
+ * reaches those, describes the slices, and names its own, which the receiver reaches before it
+ * compares.
+ */
+final class Transfer {
+  private static final Duration ROUND_TIMEOUT = Duration.ofSeconds(5);
+  private static final int ROUND_BYTES = 256 << 10;
+  private static final long MOST_ROUND_BYTES = 256 << 20;
+  private static final byte[] BUSY = new byte[0];
+
+  private record Round(long id, Address donor, Queue<Wire.Reader> parts, AtomicLong bytes) {}
+
+  private final ExecutorService giving = Executors.newSingleThreadExecutor(Threads.named("donor"));
+  private final Cluster cluster;
+  private final Replica replica;
+  private final Sender sender;
+  private final Inbox inbox;
+  private volatile @Nullable Round round;
+  private long rounds;
+
+  Transfer(Cluster cluster, Replica replica, Sender sender, Inbox inbox) {
+    this.cluster = cluster;
+    this.replica = replica;
+    this.sender = sender;
+    this.inbox = inbox;
+    cluster.on(Kind.USE_PART, this::receivePart);
+    cluster.onAsk(
+        Kind.FETCH_USE,
+        (from, body) -> {
+          Wire.Reader in = new Wire.Reader(body);
+          long id = in.number();
+          int slice = (int) in.number(0, Replica.SLICES - 1);
+          Map<Address, Long> positions = in.positions();
+          return giving.isShutdown()
+              ? CompletableFuture.completedFuture(BUSY)
+              : CompletableFuture.supplyAsync(() -> give(from, id, slice, positions), giving);
+        });
+  }
+
+  /** Takes in all of the donor's use, unless it leaves first. One thread at a time calls this. */
+  boolean fetch(Address donor) throws InterruptedException {
+    int slice = 0;
+    while (slice < Replica.SLICES && cluster.members().contains(donor)) {
+      int next = fetch(donor, slice);
+      if (next == slice) {
+        // At random, or two nodes that fetch from each other would always find the other busy.
+        Thread.sleep(ThreadLocalRandom.current().nextLong(20, 200));
+      }
+      slice = next;
+    }
+    return slice == Replica.SLICES;
+  }
+
+  void close() {
+    giving.shutdownNow();
+  }
+
+  /** Returns the slice to ask for next. */
+  private int fetch(Address donor, int slice) throws InterruptedException {
+    Round current = new Round(++rounds, donor, new ConcurrentLinkedQueue<>(), new AtomicLong());
+    sender.turn.lockInterruptibly();
+    try {
+      round = current;
+      long own = sender.flush(false, false);
+      Map<Address, Long> positions = inbox.hold();
+      positions.put(cluster.self(), own);
+      byte[] ask = new Wire.Writer().number(current.id).number(slice).positions(positions).bytes();
+      Wire.Reader in =
+          new Wire.Reader(cluster.ask(donor, Kind.FETCH_USE, ask, ROUND_TIMEOUT).get());
+      if (!in.hasMore()) {
+        return slice;
+      }
+      int next = (int) in.number(slice + 1L, Replica.SLICES);
+      Map<Address, Long> theirs = in.positions();
+      long lead = inbox.lead(donor, in.millis());
+      List<Change> description = new ArrayList<>();
+      current.parts.forEach(part -> description.addAll(Changes.read(part, lead)));
+      inbox.reach(theirs, true);
+      replica.absorb(description);
+      return next;
+    } catch (ExecutionException e) {
+      return slice;
+    } catch (RuntimeException e) {
+      cluster.droppedMalformed(donor, e);
+      return slice;
+    } finally {
+      round = null;
+      inbox.release();
+      sender.turn.unlock();
+    }
+  }
+
+  private void receivePart(Address from, ByteBuffer body) {
+    Wire.Reader in = new Wire.Reader(body);
+    Round current = round;
+    if (current != null && current.donor.equals(from) && current.id == in.number()) {
+      Wire.Reader.check(current.bytes.addAndGet(body.remaining()) <= MOST_ROUND_BYTES);
+      current.parts.add(in);
+    }
+  }
+
+  private byte[] give(Address to, long id, int first, Map<Address, Long> theirs) {
+    try {
+      inbox.reach(theirs, false);
+      if (!sender.turn.tryLock(200, MILLISECONDS)) {
+        return BUSY;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return BUSY;
+    }
+    List<byte[]> parts = new ArrayList<>();
+    Map<Address, Long> positions;
+    int next = first;
+    try {
+      positions = inbox.hold();
+      Changes changes = new Changes(replica.now(), parts::add);
+      while (next < Replica.SLICES && parts.size() < ROUND_BYTES / Changes.BLOCK_BYTES) {
+        replica.describe(next++, changes);
+      }
+      parts.add(changes.rest());
+      positions.put(cluster.self(), sender.flush(false, false));
+    } finally {
+      inbox.release();
+      sender.turn.unlock();
+    }
+    for (byte[] part : parts) {
+      cluster.send(to, Kind.USE_PART, new Wire.Writer().number(id).raw(part).bytes());
+    }
+    return new Wire.Writer().number(next).positions(positions).number(replica.now()).bytes();
+  }
+}
