@@ -204,7 +204,8 @@ final class Outbox {
     }
   }
 
-  private void handOver(Consumer<Change> sink) {
+  /** Hands over the changes that have been made so far, and seals no more. */
+  void handOver(Consumer<Change> sink) {
     List<Change> taken;
     synchronized (this) {
       taken = changes;

@@ -99,6 +99,11 @@ public final class Replica implements Store {
     outbox.drain(all, sink);
   }
 
+  /** Hands over the unsent use that {@link #describe} included, and none that came after it. */
+  public void drainDescribed(Consumer<Change> sink) {
+    outbox.handOver(sink);
+  }
+
   /** Makes another node's changes, whose times are on this replica's clock. */
   public void apply(List<Change> changes, Object origin) {
     long now = now();
@@ -114,7 +119,7 @@ public final class Replica implements Store {
 
   /**
    * Describes a slice as uses and blocks, for {@link #absorb}. The description includes the slice's
-   * unsent use, all of which falls due.
+   * unsent use.
    */
   public void describe(int slice, Consumer<Change> sink) {
     long now = now();

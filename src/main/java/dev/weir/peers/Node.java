@@ -23,7 +23,7 @@ final class Node {
     this.replica = new Replica(settings.testClock, settings.maxKeys, settings.syncThreshold, alarm);
     this.roster = new Roster(cluster);
     this.sender = new Sender(cluster, replica, roster, alarm, settings.syncInterval);
-    Inbox inbox = new Inbox(cluster, replica, roster, sender::announceSoon);
+    Inbox inbox = new Inbox(cluster, replica, roster, this::greet);
     this.catchUp =
         new CatchUp(cluster, roster, sender, new Transfer(cluster, replica, sender, inbox));
     new Answerer(cluster, replica);
@@ -45,6 +45,12 @@ final class Node {
       rollCall();
     }
     sender.close();
+  }
+
+  /** A member must know this node's clock before it can tell that a question of ours is late. */
+  private void greet() {
+    sender.announceSoon();
+    cluster.broadcast(Kind.QUESTIONS, Answerer.header().bytes());
   }
 
   /** Messages keep their order, so a member that answers has had all that was sent before. */

@@ -45,7 +45,8 @@ final class Owner {
 
   /** The caller keeps the time, and fails the answer when it gives up. */
   CompletableFuture<Answer> ask(Question question) {
-    Pending pending = new Pending(Answerer.ticks() + timeout.toMillis(), question, new CompletableFuture<>());
+    Pending pending =
+        new Pending(Answerer.ticks() + timeout.toMillis(), question, new CompletableFuture<>());
     boolean queued;
     synchronized (this) {
       queued = queue.size() < MOST_QUEUED && queue.add(pending);

@@ -7,8 +7,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jgroups.Address;
 import org.jgroups.PhysicalAddress;
+import org.jgroups.protocols.PingData;
 import org.jgroups.protocols.TCPPING;
 import org.jgroups.stack.IpAddress;
+import org.jgroups.util.NameCache;
 import org.jgroups.util.Responses;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,17 @@ final class SeedPing extends TCPPING {
     getTransport().setBindPort(1);
     super.init();
     getTransport().setBindPort(0);
+  }
+
+  /** A newcomer tells each member that it hears of where it is, or they could not answer it. */
+  @Override
+  protected void handleDiscoveryResponse(PingData member, Address sender) {
+    PhysicalAddress host = member.getPhysicalAddr();
+    if (view == null && member.isServer() && host != null) {
+      sendDiscoveryResponse(
+          local_addr, transport.localPhysicalAddress(), NameCache.get(local_addr), host, false);
+    }
+    super.handleDiscoveryResponse(member, sender);
   }
 
   @Override

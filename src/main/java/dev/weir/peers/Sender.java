@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
@@ -92,10 +93,19 @@ final class Sender {
 
   /** Sends what is due, or everything, and returns the number of the last batch. */
   long flush(boolean all, boolean evenIfEmpty) {
+    return flush(changes -> replica.drain(all, changes), evenIfEmpty);
+  }
+
+  /** As {@link #flush(boolean, boolean)}, for the use that was just described to another node. */
+  long flushDescribed() {
+    return flush(replica::drainDescribed, false);
+  }
+
+  private long flush(Consumer<Changes> drain, boolean evenIfEmpty) {
     turn.lock();
     try {
       Changes changes = new Changes(replica.now(), this::send);
-      replica.drain(all, changes);
+      drain.accept(changes);
       byte[] rest = changes.rest();
       if (rest.length > 0 || evenIfEmpty) {
         send(rest);

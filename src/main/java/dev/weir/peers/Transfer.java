@@ -146,7 +146,7 @@ final class Transfer {
         replica.describe(next++, changes);
       }
       parts.add(changes.rest());
-      positions.put(cluster.self(), sender.flush(false, false));
+      positions.put(cluster.self(), sender.flushDescribed());
     } finally {
       inbox.release();
       sender.turn.unlock();

@@ -1,13 +1,13 @@
 package dev.weir.peers;
 
 import dev.weir.Policy;
-import org.junit.jupiter.api.BeforeAll;
 import dev.weir.Store;
 import dev.weir.testing.FakeClock;
 import dev.weir.testing.StoreContract;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 
 /** Every call goes through one of three nodes, and a key's owner is any of them. */
 class OwnerContractTest extends StoreContract {
