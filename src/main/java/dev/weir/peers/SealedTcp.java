@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.jgroups.Address;
+import org.jgroups.PhysicalAddress;
 import org.jgroups.logging.NoopLogImpl;
 import org.jgroups.protocols.TCP;
 import org.jgroups.util.ByteArrayDataInputStream;
@@ -56,6 +57,16 @@ final class SealedTcp extends TCP {
     super.start();
     // It would warn of every port scan and every closed connection.
     srv.log(new NoopLogImpl());
+  }
+
+  /** A newcomer's address can arrive just after its first message, which is nothing to warn of. */
+  @Override
+  protected void sendTo(Address to, byte[] data, int offset, int length) throws Exception {
+    if (to instanceof PhysicalAddress || getPhysicalAddressFromCache(to) != null) {
+      super.sendTo(to, data, offset, length);
+    } else if (who_has_cache.addIfAbsentOrExpired(to)) {
+      fetchResponsesFromDiscoveryProtocol(List.of(to)).done();
+    }
   }
 
   @Override
