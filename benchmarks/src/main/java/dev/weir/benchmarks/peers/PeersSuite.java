@@ -91,7 +91,7 @@ public final class PeersSuite implements Suite {
     Predicate<String> rival = limiter(other);
     // Round 0 warms up. It is long, as the compiler shares two cores with three nodes.
     for (int round = 0; round <= ROUNDS; round++) {
-      Duration length = round == 0 ? LENGTH.multipliedBy(4) : LENGTH;
+      Duration length = round == 0 ? LENGTH.multipliedBy(3) : LENGTH;
       long sent = fleet.total(PeersStore::bytesSent);
       Round ours = Round.run("Weir", workload, peers, length);
       awaitSync();
