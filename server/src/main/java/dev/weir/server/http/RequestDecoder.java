@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.netty.util.ByteProcessor;
 import java.util.List;
 
 /** Netty's decoder with the sidecar's bounds. It also tells a slow request from none at all. */
@@ -32,8 +33,10 @@ final class RequestDecoder extends HttpRequestDecoder {
   @Override
   protected void decode(ChannelHandlerContext context, ByteBuf bytes, List<Object> out)
       throws Exception {
+    // Some clients end a request with a spare empty line, which begins no other.
+    boolean begun = midRequest || bytes.forEachByte(ByteProcessor.FIND_NON_CRLF) >= 0;
     super.decode(context, bytes, out);
-    midRequest = out.isEmpty() || !(out.get(out.size() - 1) instanceof LastHttpContent);
+    midRequest = out.isEmpty() ? begun : !(out.get(out.size() - 1) instanceof LastHttpContent);
   }
 
   /** Whether part of a request has come, and not yet all of it. */

@@ -59,6 +59,15 @@ class ConnectionTest {
   }
 
   @Test
+  void aSpareEmptyLineIsNoSlowRequest() {
+    receive(REQUEST + "\r\n");
+    answer(0);
+    pass(30);
+    assertThat(written()).containsOnlyOnce("HTTP/1.1");
+    assertThat(channel.isOpen()).isTrue();
+  }
+
+  @Test
   void nothingMoreIsReadWhileRequestsQueue() {
     receive(REQUEST + REQUEST);
     assertThat(answers).hasSize(1);
