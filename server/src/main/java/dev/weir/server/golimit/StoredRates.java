@@ -49,7 +49,10 @@ final class StoredRates {
     } catch (StoreUnavailableException e) {
       throw new Problem(503, "The store did not confirm the rate. Send it again.");
     } catch (IllegalStateException full) {
-      throw new Problem(409, String.valueOf(full.getMessage()));
+      throw new Problem(
+          409,
+          SharedMap.MAX_ENTRIES
+              + " rates are stored, which is the most. Pass this key's limit to /incr instead.");
     }
   }
 }
