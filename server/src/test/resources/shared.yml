@@ -21,3 +21,5 @@ weir:
     site: { paths: /site, limits: 9/h, key: host }
     search: { paths: /search, limits: 9/h, key: "param:user" }
     item: { paths: "/items/{id}/**", limits: 9/h, key: "path:id" }
+    order: { paths: /order, limits: 9/h, key: "param:número" }
+    signup: { paths: "/{language}/signup", limits: 9/h }

@@ -120,6 +120,36 @@ class ForwardAuthTest {
     assertThat(sidecar.remaining("item", "ip:" + client)).isEqualTo(8);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"#&user", ";user", "&USER", "&user[]", "&+user"})
+  void aSecondValueThatOnlySomeBackEndsSeeCountsAgainstTheAddress(String second) {
+    ask("GET", "/search?user=decoy" + second + "=bob");
+    assertThat(sidecar.remaining("search", "ip:" + client)).isEqualTo(8);
+  }
+
+  @Test
+  void aFormIsNoticedUnderAnyMethodAndInAnyContentTypeLine() {
+    String form = "Content-Type: application/x-www-form-urlencoded";
+    ask("GET", "/search?user=decoy", form);
+    ask("POST", "/search?user=decoy", "Content-Type: text/plain", form);
+    assertThat(sidecar.remaining("search", "ip:" + client)).isEqualTo(7);
+  }
+
+  @Test
+  void aParameterIsFoundBesideSimilarOnesAndByANameThatIsNotAscii() {
+    ask("GET", "/search?user=carol&user[role]=a&users=b;c");
+    ask("GET", "/order?n%C3%BAmero=7");
+    assertThat(sidecar.remaining("search", "param:carol")).isEqualTo(8);
+    assertThat(sidecar.remaining("order", "param:7")).isEqualTo(8);
+  }
+
+  @Test
+  void aSemicolonMayBePartOfASegment() {
+    assertThat(ask("GET", "/;/signup").headers()).containsKey("RateLimit");
+    assertThat(ask("GET", "/api/public;x/secret").headers()).containsKey("RateLimit");
+    assertThat(ask("GET", "/api/public/a;x").headers()).doesNotContainKey("RateLimit");
+  }
+
   @Test
   void aProxyThatDoesNotSayWhatItAsksAboutIsTold() {
     assertThat(sidecar.call("GET /v1/forward-auth", "X-Forwarded-Method: GET").problem())

@@ -36,7 +36,9 @@ final class BackEndPaths {
           path -> ENCODED_SLASH.matcher(path).replaceAll("/"),
           path -> BACKSLASH.matcher(path).replaceAll("/"),
           path -> SLASHES.matcher(path).replaceAll("/"),
-          BackEndPaths::withoutDotSegments);
+          BackEndPaths::withoutDotSegments,
+          // Outside Java a semicolon starts no parameters, so /;/login has two segments.
+          path -> path.replace(";", "%3B"));
 
   private BackEndPaths() {}
 

@@ -12,7 +12,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.util.AsciiString;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.util.UriUtils;
@@ -105,22 +104,12 @@ final class ForwardedRequest implements Exchange {
     return host == null || port < 0 ? host : host.substring(0, port);
   }
 
-  /**
-   * Null wherever the back end might read another value than this would, or a client could have
-   * each request counted under a made-up one.
-   */
+  /** Null if a form, which the sidecar never sees, might hold the value. */
   @Override
   public @Nullable String parameter(String name) {
-    String type = Objects.toString(call.headers().get(HttpHeaderNames.CONTENT_TYPE), "");
-    if (!method.equals("GET") && FORM.matcher(type).find()) {
-      return null;
-    }
-    try {
-      List<String> values = new Target(uri).all(name).stream().distinct().toList();
-      return values.size() == 1 ? values.get(0) : null;
-    } catch (Problem undecodable) {
-      return null;
-    }
+    return call.headers().getAll(HttpHeaderNames.CONTENT_TYPE).stream().anyMatch(FORM.asPredicate())
+        ? null
+        : BackEndQuery.agreedValue(uri, name);
   }
 
   /** There is no handler: a route reads variables from its own patterns. */

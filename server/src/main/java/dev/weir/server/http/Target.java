@@ -7,6 +7,8 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,11 @@ public final class Target {
 
   String path() {
     return decoder.rawPath();
+  }
+
+  /** The parameters' names, with each byte as one character. */
+  public Set<String> names() {
+    return parameters().keySet();
   }
 
   /** Every value of a parameter. Throws a {@link Problem} if the query cannot be decoded. */
@@ -72,8 +79,12 @@ public final class Target {
   }
 
   private List<String> values(String name) {
+    return parameters().getOrDefault(name, List.of());
+  }
+
+  private Map<String, List<String>> parameters() {
     try {
-      return decoder.parameters().getOrDefault(name, List.of());
+      return decoder.parameters();
     } catch (IllegalArgumentException e) {
       throw Problem.badRequest("The query has a broken % escape. Write a literal % as %25.");
     }
