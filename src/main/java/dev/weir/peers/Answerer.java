@@ -43,7 +43,8 @@ final class Answerer {
       questions.add(new Timed(in.millis(), Question.read(in)));
     }
     long now = ticks();
-    long lead = clocks.computeIfAbsent(from, unknown -> new PeerClock()).lead(sentAt, now);
+    long lead =
+        clocks.computeIfAbsent(from, unknown -> new PeerClock(System::nanoTime)).lead(sentAt, now);
     Wire.Writer out = new Wire.Writer();
     for (Timed timed : questions) {
       // An asker that has given up has decided alone, and the request must not be charged again.

@@ -25,7 +25,7 @@ final class Inbox {
   private record Batch(long position, List<Change> changes, int bytes) {}
 
   private static final class Source {
-    final PeerClock clock = new PeerClock();
+    final PeerClock clock = new PeerClock(System::nanoTime);
     final Queue<Batch> held = new ArrayDeque<>();
     long position;
     int unacknowledged;
