@@ -2,7 +2,6 @@ package dev.weir;
 
 import dev.weir.Replica.Change;
 import dev.weir.Replica.Change.Event;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -17,15 +16,15 @@ import org.jspecify.annotations.Nullable;
  * so a key's uses, refunds, blocks and resets keep their order.
  */
 final class Outbox {
-  private static final int MOST_CHANGES = 500_000;
   private static final int HAND_OVER_AT = 1_024;
+
+  final PendingChanges pending = new PendingChanges();
 
   private final AtomicReference<@Nullable Unsent> waiting = new AtomicReference<>();
   private final AtomicReference<@Nullable Unsent> due = new AtomicReference<>();
   private final long threshold;
   private final Runnable onDue;
   private final RecentResets resets;
-  private List<Change> changes = new ArrayList<>();
 
   Outbox(long threshold, Runnable onDue, RecentResets resets) {
     this.threshold = threshold;
@@ -111,7 +110,7 @@ final class Outbox {
     }
     Change reset = new Change(Event.RESET, policy.name(), policy.algorithm(), key, null, 0, now);
     resets.note(reset, this, now);
-    add(reset);
+    pending.add(reset);
     onDue.run();
   }
 
@@ -119,15 +118,15 @@ final class Outbox {
   void seal(Count count) {
     Unsent unsent = count.unsent;
     if (unsent != null && unsent.permits > 0) {
-      add(
+      pending.add(
           change(
               Event.USE, unsent.policy, count.key, count.charged, unsent.permits, unsent.takenAt));
       unsent.permits = 0;
     }
   }
 
-  synchronized boolean hasDue() {
-    return due.get() != null || !changes.isEmpty();
+  boolean hasDue() {
+    return due.get() != null || !pending.isEmpty();
   }
 
   /** Hands over what is due, or everything. One thread at a time calls this. */
@@ -136,16 +135,16 @@ final class Outbox {
     for (Unsent unsent = due.getAndSet(null); unsent != null; ) {
       unsent = leave(unsent, true);
       if (++sealed % HAND_OVER_AT == 0) {
-        handOver(sink);
+        pending.handOver(sink);
       }
     }
     for (Unsent unsent = all ? waiting.getAndSet(null) : null; unsent != null; ) {
       unsent = leave(unsent, false);
       if (++sealed % HAND_OVER_AT == 0) {
-        handOver(sink);
+        pending.handOver(sink);
       }
     }
-    handOver(sink);
+    pending.handOver(sink);
   }
 
   /** Seals use as it leaves one of the stacks, and returns the next there. */
@@ -193,25 +192,8 @@ final class Outbox {
 
   private void announce(
       Event event, Policy policy, String key, Limit limit, long permits, long time) {
-    add(change(event, policy, key, limit, permits, time));
+    pending.add(change(event, policy, key, limit, permits, time));
     onDue.run();
-  }
-
-  private synchronized void add(Change change) {
-    // Only a sender that has stalled lets this many pile up.
-    if (changes.size() < MOST_CHANGES) {
-      changes.add(change);
-    }
-  }
-
-  /** Hands over the changes that have been made so far, and seals no more. */
-  void handOver(Consumer<Change> sink) {
-    List<Change> taken;
-    synchronized (this) {
-      taken = changes;
-      changes = new ArrayList<>();
-    }
-    taken.forEach(sink);
   }
 
   private static Change change(

@@ -13,12 +13,6 @@ final class RecentResets {
   private static final long KEPT_MILLIS = 10_000;
   private static final int MOST = 10_000;
 
-  private record Client(String policy, Algorithm algorithm, String key) {
-    Client(Change change) {
-      this(change.policy(), change.algorithm(), change.key());
-    }
-  }
-
   private record Reset(Object origin, long time) {}
 
   private final Map<Client, Reset> resets = new LinkedHashMap<>();

@@ -99,9 +99,9 @@ public final class Replica implements Store {
     outbox.drain(all, sink);
   }
 
-  /** Hands over the unsent use that {@link #describe} included, and none that came after it. */
+  /** Hands over the changes that {@link #describe} included, and none that came after it. */
   public void drainDescribed(Consumer<Change> sink) {
-    outbox.handOver(sink);
+    outbox.pending.handOverDescribed(sink);
   }
 
   /** Makes another node's changes, whose times are on this replica's clock. */
@@ -138,8 +138,8 @@ public final class Replica implements Store {
   }
 
   /**
-   * Rises to another replica's description wherever that has more in use. Use that is unsent here
-   * cannot be in it, and so counts on top.
+   * Rises to another replica's description wherever that has more in use. Changes that are unsent
+   * here cannot be in it, and so count on top.
    */
   public void absorb(List<Change> description) {
     for (int from = 0, to = 1; from < description.size(); from = to++) {
@@ -151,7 +151,7 @@ public final class Replica implements Store {
       if (first.event() == Event.USE) {
         edit(first, account -> absorb(uses, account, now()));
       } else if (first.event() == Event.BLOCK) {
-        edit(first, account -> apply(first, account, now()));
+        edit(first, account -> absorbBlock(first, account));
       }
     }
   }
@@ -168,6 +168,7 @@ public final class Replica implements Store {
               sink.accept(
                   new Change(Event.USE, policy, name.algorithm(), key, limit, permits, time)));
     }
+    outbox.pending.markDescribed(new Client(policy, name.algorithm(), key));
     long until = account.blockedUntil();
     if (now < until) {
       sink.accept(
@@ -175,11 +176,26 @@ public final class Replica implements Store {
     }
   }
 
-  private static void absorb(List<Change> uses, Count account, long now) {
+  private void absorbBlock(Change block, Count account) {
+    if (outbox.pending.of(new Client(block)).stream()
+        .noneMatch(own -> own.event() == Event.UNBLOCK || own.event() == Event.RESET)) {
+      apply(block, account, now());
+    }
+  }
+
+  private void absorb(List<Change> uses, Count account, long now) {
     Algorithm algorithm = uses.get(0).algorithm();
     Limit limit = requireNonNull(uses.get(0).limit());
     Count theirs = Count.unused(account.key, algorithm, limit);
     uses.forEach(use -> theirs.add(use.permits(), use.time(), limit, now));
+    for (Change own : outbox.pending.of(new Client(uses.get(0)))) {
+      if (own.event() == Event.RESET) {
+        return;
+      }
+      if (own.permits() > 0 && theirs.isFor(requireNonNull(own.limit()))) {
+        apply(own, theirs, now);
+      }
+    }
     Count ours = Account.open(account, algorithm, limit, now);
     if (ours.unsent != null && ours.unsent.permits > 0) {
       theirs.add(ours.unsent.permits, ours.unsent.takenAt, limit, now);

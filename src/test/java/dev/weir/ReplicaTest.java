@@ -9,6 +9,7 @@ import dev.weir.testing.FakeClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -38,11 +39,27 @@ class ReplicaTest {
   }
 
   private static void copy(Replica from, Replica to) {
+    copy(from, to, () -> {});
+  }
+
+  /** One round of a transfer, with calls that come between the description and its arrival. */
+  private static void copy(Replica from, Replica to, Runnable meanwhile) {
     List<Change> description = new ArrayList<>();
     for (int slice = 0; slice < Replica.SLICES; slice++) {
       from.describe(slice, description::add);
     }
+    meanwhile.run();
+    List<Change> described = new ArrayList<>();
+    from.drainDescribed(described::add);
+    to.apply(described, from);
     to.absorb(description);
+  }
+
+  private void bothHaveLeft(Policy policy, String key, long remaining) {
+    sync(true);
+    assertThat(Stream.of(a, b).map(node -> node.counts(policy).peek(key).remaining()))
+        .as(key)
+        .containsExactly(remaining, remaining);
   }
 
   @Test
@@ -127,5 +144,49 @@ class ReplicaTest {
     copy(a, b);
     copy(a, b);
     assertThat(b.counts(policy).peek("k").remaining()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whatTheDonorTakesBackDuringACopyIsTakenBackOnBoth(Algorithm algorithm) {
+    Policy policy = Policy.of("p", "10/h").withAlgorithm(algorithm);
+    Store.Counts donor = a.counts(policy);
+    Decision early = donor.acquire("refunded", 1);
+    Decision late = donor.acquire("refunded", 2);
+    donor.acquire("refunded", 4);
+    donor.acquire("reset", 6);
+    drain(a, true);
+    early.refund();
+    copy(
+        a,
+        b,
+        () -> {
+          late.refund();
+          donor.reset("reset");
+        });
+    bothHaveLeft(policy, "refunded", 6);
+    bothHaveLeft(policy, "reset", 10);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void whatTheReceiverTakesBackDuringACopyIsTakenBackOnBoth(Algorithm algorithm) {
+    Policy policy = Policy.of("p", "10/h").withAlgorithm(algorithm).withBlockFor(ofSeconds(60));
+    Store.Counts receiver = b.counts(policy);
+    Decision taken = receiver.acquire("refunded", 2);
+    for (String key : List.of("refunded", "reset")) {
+      receiver.acquire(key, 4);
+      receiver.acquire(key, 10);
+    }
+    sync(true);
+    copy(
+        a,
+        b,
+        () -> {
+          taken.refund();
+          receiver.reset("reset");
+        });
+    bothHaveLeft(policy, "refunded", 6);
+    bothHaveLeft(policy, "reset", 10);
   }
 }

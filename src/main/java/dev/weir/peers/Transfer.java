@@ -27,10 +27,15 @@ import org.jspecify.annotations.Nullable;
  * and loses nothing only if both copies hold the same batches. So each round, for a few slices of
  * the keys, the receiver pauses its batches in both directions and names its positions. The donor
  * reaches those, describes the slices, and names its own, which the receiver reaches before it
- * compares.
+ * compares. A round in which either fell short is repeated, since a batch that only one copy held
+ * would be lost or count twice.
  */
 final class Transfer {
   private static final Duration ROUND_TIMEOUT = Duration.ofSeconds(5);
+
+  /** Longer than it takes to drop a dead member. One that only some can reach is never dropped. */
+  private static final long EXACT_NANOS = Duration.ofSeconds(15).toNanos();
+
   private static final int ROUND_BYTES = 256 << 10;
   private static final long MOST_ROUND_BYTES = 256 << 20;
   private static final byte[] BUSY = new byte[0];
@@ -67,9 +72,14 @@ final class Transfer {
   /** Takes in all of the donor's use, unless it leaves first. One thread at a time calls this. */
   boolean fetch(Address donor) throws InterruptedException {
     int slice = 0;
+    long movedAt = System.nanoTime();
+    boolean exact = true;
     while (slice < Replica.SLICES && cluster.members().contains(donor)) {
-      int next = fetch(donor, slice);
-      if (next == slice) {
+      int next = fetch(donor, slice, exact);
+      if (next > slice) {
+        movedAt = System.nanoTime();
+      } else {
+        exact &= System.nanoTime() - movedAt < EXACT_NANOS;
         // At random, or two nodes that fetch from each other would always find the other busy.
         Thread.sleep(ThreadLocalRandom.current().nextLong(20, 200));
       }
@@ -83,12 +93,13 @@ final class Transfer {
   }
 
   /** Returns the slice to ask for next. */
-  private int fetch(Address donor, int slice) throws InterruptedException {
+  private int fetch(Address donor, int slice, boolean exact) throws InterruptedException {
     Round current = new Round(++rounds, donor, new ConcurrentLinkedQueue<>(), new AtomicLong());
     sender.turn.lockInterruptibly();
     try {
       round = current;
-      long own = sender.flush(false, false);
+      // Even an empty batch, in case the donor was no member when the last one went out.
+      long own = sender.flush(false, true);
       Map<Address, Long> positions = inbox.hold();
       positions.put(cluster.self(), own);
       byte[] ask = new Wire.Writer().number(current.id).number(slice).positions(positions).bytes();
@@ -103,6 +114,9 @@ final class Transfer {
       List<Change> description = new ArrayList<>();
       current.parts.forEach(part -> description.addAll(Changes.read(part, lead)));
       inbox.reach(theirs, true);
+      if (exact && !holdsTheSameBatches(theirs, own)) {
+        return slice;
+      }
       replica.absorb(description);
       return next;
     } catch (ExecutionException e) {
@@ -115,6 +129,12 @@ final class Transfer {
       inbox.release();
       sender.turn.unlock();
     }
+  }
+
+  private boolean holdsTheSameBatches(Map<Address, Long> theirs, long own) {
+    Map<Address, Long> ours = inbox.positions();
+    ours.put(cluster.self(), own);
+    return theirs.entrySet().containsAll(ours.entrySet());
   }
 
   private void receivePart(Address from, ByteBuffer body) {
