@@ -11,7 +11,6 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.group.ChannelGroup;
@@ -45,7 +44,7 @@ public final class HttpServer implements AutoCloseable {
       new MultiThreadIoEventLoopGroup(
           LOOPS,
           new DefaultThreadFactory("weir-http"),
-          epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+          epoll ? HalfCloseEpoll.newFactory() : NioIoHandler.newFactory());
   private final Call call;
   private final int maxConnections;
   private @Nullable Channel listener;

@@ -1,17 +1,25 @@
 package dev.weir.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.CompletableFuture.supplyAsync;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
 
 class HttpServerTest {
 
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
+
+  /** Only makes it likely that the server sees the end first. Either order must pass. */
+  private static final Executor AFTER_THE_END = delayedExecutor(100, MILLISECONDS);
 
   @Test
   void aConnectionPastTheBoundIsToldWhyAndTheOthersGoOn() throws IOException {
@@ -27,6 +35,21 @@ class HttpServerTest {
         }
         assertThat(lastAnswerOn(first)).contains("HTTP/1.1 404");
       }
+    }
+  }
+
+  @Test
+  void aLongAnswerReachesAClientThatHasEndedItsSide() throws IOException {
+    byte[] body = new byte[16 << 20];
+    Call later = request -> supplyAsync(() -> new Response().writtenJson(body), AFTER_THE_END);
+    try (HttpServer server = new HttpServer(later);
+        Socket client =
+            new Socket(LOOPBACK, server.listen(new InetSocketAddress(LOOPBACK, 0)).getPort())) {
+      client.setSoTimeout(10_000);
+      client.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
+      client.shutdownOutput();
+      assertThat(client.getInputStream().transferTo(OutputStream.nullOutputStream()))
+          .isGreaterThan(body.length);
     }
   }
 
