@@ -3,7 +3,9 @@ package dev.weir;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 
@@ -60,6 +62,11 @@ public final class MemoryStore implements Store {
   @Override
   public SharedMap sharedMap(String name) {
     return maps.computeIfAbsent(name, MemoryMap::new);
+  }
+
+  @Override
+  public StoreState state() {
+    return new StoreState("memory", false, false, 0, 0, 0, OptionalLong.of(size()), List.of());
   }
 
   Accounts accounts() {

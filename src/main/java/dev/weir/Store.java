@@ -2,6 +2,7 @@ package dev.weir;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongConsumer;
 
 /**
  * Keeps counts and decides against them: the one interface for another back end. {@code
@@ -23,6 +24,21 @@ public interface Store extends AutoCloseable {
   default SharedMap sharedMap(String name) {
     return new UnsupportedMap(name, this);
   }
+
+  /**
+   * How the store is doing, for meters and health. It must answer at once, from what it has last
+   * seen. From the first call on, Weir's shared stores check their idle servers about once a
+   * second.
+   */
+  default StoreState state() {
+    return StoreState.UNTOLD;
+  }
+
+  /**
+   * From now on tells the listener the nanoseconds of each round trip to another process, answered
+   * or not. The listener runs on the store's own threads, so it must neither block nor throw.
+   */
+  default void onRoundTrip(LongConsumer listener) {}
 
   /** Releases connections and threads. Counts in a shared store stay. */
   @Override

@@ -23,7 +23,9 @@ public final class Breaker {
   private final String server;
   private final CircuitBreaker circuit;
   private final AtomicBoolean degraded = new AtomicBoolean();
+  private final Vitals vitals;
   private volatile long lastTroubleAt;
+  private volatile boolean usedSinceCheck;
 
   /**
    * A closed breaker.
@@ -31,8 +33,10 @@ public final class Breaker {
    * @param server names the server in the log, so it must hold no secret
    * @param threshold failed round trips in a row that open the breaker
    * @param reattempt how long it stays open before one probe
+   * @param vitals shared by all of the store's breakers
    */
-  public Breaker(String server, int threshold, Duration reattempt) {
+  public Breaker(String server, int threshold, Duration reattempt, Vitals vitals) {
+    this.vitals = vitals;
     this.server = server;
     this.circuit =
         CircuitBreaker.of(
@@ -67,7 +71,7 @@ public final class Breaker {
       circuit.onSuccess(0, NANOSECONDS);
       return;
     }
-    if (wrote || circuit.getState() != CircuitBreaker.State.CLOSED) {
+    if (wrote || isOpen()) {
       circuit.onSuccess(0, NANOSECONDS);
     }
     boolean quiet = System.nanoTime() - lastTroubleAt > QUIET_NANOS;
@@ -88,10 +92,35 @@ public final class Breaker {
     return degraded.get();
   }
 
+  /** A round trip has ended, whichever way, after this long. */
+  public void timed(long nanos) {
+    usedSinceCheck = true;
+    vitals.timed(nanos);
+  }
+
+  /** Whether the server is in an outage, or no round trip has ended since this was last asked. */
+  public boolean needsCheck() {
+    boolean idle = !usedSinceCheck;
+    usedSinceCheck = false;
+    return idle || isDegraded();
+  }
+
   /** A round trip or a connection failed. */
   public void failed(StoreUnavailableException failure) {
     circuit.onError(0, NANOSECONDS, failure);
+    vitals.failed();
     lagging(failure);
+  }
+
+  /** A round trip failed at once, through another server's fault. That opens nothing. */
+  public void failedElsewhere(StoreUnavailableException failure) {
+    succeeded(false);
+    vitals.failed();
+    lagging(failure);
+  }
+
+  boolean isOpen() {
+    return circuit.getState() != CircuitBreaker.State.CLOSED;
   }
 
   /** Some decisions were made without the server. That is logged, but opens nothing. */

@@ -4,11 +4,14 @@ import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.StoreState;
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.RefusalCache.Client;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +21,15 @@ import org.jspecify.annotations.Nullable;
  * StoreUnavailableException} becomes the answer that the policy's {@link dev.weir.OnFailure} gives.
  */
 public final class FailoverStore implements Store {
+  /** How long a degraded decision marks the store, which may itself tell nothing, as degraded. */
+  private static final long MARK_NANOS = 1_000_000_000;
+
+  private final LongAdder degradedDecisions = new LongAdder();
   private final RefusalCache refusals = new RefusalCache();
   private final Store shared;
   private final Store local;
   private final LongSupplier nanoClock;
+  private volatile long lastDegradedAt;
 
   /**
    * Wraps the shared store, and closes it when closed.
@@ -43,6 +51,26 @@ public final class FailoverStore implements Store {
   @Override
   public SharedMap sharedMap(String name) {
     return shared.sharedMap(name);
+  }
+
+  @Override
+  public StoreState state() {
+    StoreState told = shared.state();
+    long degraded = degradedDecisions.sum();
+    return new StoreState(
+        told.type(),
+        true,
+        told.degraded() || (degraded > 0 && nanoClock.getAsLong() - lastDegradedAt < MARK_NANOS),
+        told.openBreakers(),
+        told.failures(),
+        degraded,
+        local.state().keys(),
+        told.members());
+  }
+
+  @Override
+  public void onRoundTrip(LongConsumer listener) {
+    shared.onRoundTrip(listener);
   }
 
   @Override
@@ -123,7 +151,12 @@ public final class FailoverStore implements Store {
     }
 
     private Decision unanswered(Client client, long cost, boolean take) {
-      return fallback.decide(client.key(), cost, take, refusals.get(client), nanoClock.getAsLong());
+      long now = nanoClock.getAsLong();
+      if (take) {
+        lastDegradedAt = now;
+        degradedDecisions.increment();
+      }
+      return fallback.decide(client.key(), cost, take, refusals.get(client), now);
     }
 
     private Client client(String key) {

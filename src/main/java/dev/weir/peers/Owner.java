@@ -2,6 +2,7 @@ package dev.weir.peers;
 
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Breaker;
+import dev.weir.failover.Vitals;
 import dev.weir.peers.Question.Answer;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -35,12 +36,18 @@ final class Owner {
   private final Duration timeout;
   private int roundTrips;
 
-  Owner(Cluster cluster, Address member, Duration timeout, int threshold, Duration reattempt) {
+  Owner(
+      Cluster cluster,
+      Address member,
+      Duration timeout,
+      int threshold,
+      Duration reattempt,
+      Vitals vitals) {
     this.cluster = cluster;
     this.member = member;
     this.name = "The peer " + cluster.nameOf(member);
     this.timeout = timeout;
-    this.breaker = new Breaker(name, threshold, reattempt);
+    this.breaker = new Breaker(name, threshold, reattempt, vitals);
   }
 
   /** The caller keeps the time, and fails the answer when it gives up. */
@@ -77,11 +84,13 @@ final class Owner {
       List<Pending> sent = batch;
       Wire.Writer out = Answerer.header();
       sent.forEach(pending -> pending.question().write(out.number(pending.deadline())));
+      long sentAt = System.nanoTime();
       var unused =
           cluster
               .ask(member, Kind.QUESTIONS, out.bytes(), timeout)
               .whenComplete(
                   (body, failure) -> {
+                    breaker.timed(System.nanoTime() - sentAt);
                     settle(sent, body, failure);
                     endRoundTrip();
                     sendQueued();

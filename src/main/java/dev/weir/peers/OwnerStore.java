@@ -6,12 +6,17 @@ import dev.weir.Decision;
 import dev.weir.Policy;
 import dev.weir.Replica;
 import dev.weir.Store;
+import dev.weir.StoreState;
 import dev.weir.StoreUnavailableException;
+import dev.weir.failover.Breaker;
 import dev.weir.failover.Callbacks;
+import dev.weir.failover.Vitals;
 import dev.weir.peers.Question.Answer;
 import dev.weir.peers.Question.Verb;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -20,11 +25,16 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jgroups.Address;
 import org.jspecify.annotations.Nullable;
 
 /** Has each key's owner decide, and throws if that is another node and it does not answer. */
 final class OwnerStore implements Store {
+  private static final Question CHECK =
+      new Question(Verb.PEEK, Policy.of("weir-check", "1/s"), "check", 1, 0);
+
+  private final Vitals vitals = new Vitals();
   private final Map<Address, Owner> owners = new ConcurrentHashMap<>();
   private final Callbacks callbacks = new Callbacks();
   private final Cluster cluster;
@@ -41,7 +51,7 @@ final class OwnerStore implements Store {
     this.replica = replica;
     this.roster = roster;
     this.timeoutNanos = timeout.toNanos();
-    this.newOwner = member -> new Owner(cluster, member, timeout, threshold, reattempt);
+    this.newOwner = member -> new Owner(cluster, member, timeout, threshold, reattempt, vitals);
     cluster.onLeft(
         member -> {
           Owner owner = owners.remove(member);
@@ -64,13 +74,38 @@ final class OwnerStore implements Store {
     return policy -> new UnresetCounts(replica.counts(policy));
   }
 
-  boolean isDegraded() {
-    return owners.values().stream().anyMatch(owner -> owner.breaker.isDegraded());
+  @Override
+  public StoreState state() {
+    vitals.keepChecking(this::checkIdleOwners);
+    List<Breaker> breakers =
+        cluster.others().stream()
+            .map(owners::get)
+            .filter(Objects::nonNull)
+            .map(owner -> owner.breaker)
+            .toList();
+    return vitals.state("peers", breakers);
+  }
+
+  @Override
+  public void onRoundTrip(LongConsumer listener) {
+    vitals.onRoundTrip(listener);
   }
 
   @Override
   public void close() {
+    vitals.close();
     callbacks.close();
+  }
+
+  private void checkIdleOwners() {
+    for (Address member : cluster.others()) {
+      if (roster.of(member) == Roster.Phase.READY) {
+        Owner owner = owners.computeIfAbsent(member, newOwner);
+        if (owner.breaker.needsCheck()) {
+          var unused = owner.ask(CHECK);
+        }
+      }
+    }
   }
 
   private Answer await(Owner owner, Question question) {

@@ -4,13 +4,16 @@ import dev.weir.MemoryStore;
 import dev.weir.Policy;
 import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.StoreState;
 import dev.weir.failover.FailoverStore;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -74,6 +77,25 @@ public final class PeersStore implements Store {
     return maps.named(name);
   }
 
+  @Override
+  public StoreState state() {
+    StoreState asking = deciding.state();
+    return new StoreState(
+        "peers",
+        true,
+        asking.degraded(),
+        asking.openBreakers(),
+        asking.failures(),
+        asking.degradedDecisions(),
+        OptionalLong.of(size()),
+        members());
+  }
+
+  @Override
+  public void onRoundTrip(LongConsumer listener) {
+    deciding.onRoundTrip(listener);
+  }
+
   /** The {@code host:port} at which the others reach this node. */
   public String self() {
     return self;
@@ -87,11 +109,6 @@ public final class PeersStore implements Store {
   /** Whether this node has received the cluster's use, and is not closed. */
   public boolean isReady() {
     return node.roster.own() == Roster.Phase.READY;
-  }
-
-  /** Whether some member that owns keys is failing to answer. */
-  public boolean isDegraded() {
-    return owners.isDegraded();
   }
 
   /** The number of keys that this node holds, over all policies. */

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -68,14 +69,30 @@ final class Lane implements Topology {
     }
   }
 
+  @Override
+  public Lane laneFor(String key) {
+    return this;
+  }
+
+  @Override
+  public Set<Lane> serving() {
+    return Set.of(this);
+  }
+
+  @Override
+  public List<Breaker> breakers() {
+    return List.of(breaker);
+  }
+
   /** Called as a round trip ends. */
   void returned(
       StatefulRedisConnection<byte[], byte[]> connection,
       long sentAt,
       @Nullable Throwable failure,
       boolean wrote) {
+    long nanos = System.nanoTime() - sentAt;
     synchronized (this) {
-      pacing.returned(System.nanoTime() - sentAt, failure == null);
+      pacing.returned(nanos, failure == null);
     }
     if (failure != null) {
       failed(connection, failure);
@@ -86,6 +103,7 @@ final class Lane implements Topology {
       breaker.succeeded(wrote);
     }
     sendWhatIsDue();
+    breaker.timed(nanos);
   }
 
   StoreUnavailableException describe(Throwable failure) {
@@ -94,6 +112,10 @@ final class Lane implements Topology {
 
   boolean isFailing() {
     return breaker.isDegraded();
+  }
+
+  boolean needsCheck() {
+    return breaker.needsCheck();
   }
 
   /** Closes the lane of a server that holds no keys any more. */
@@ -123,8 +145,7 @@ final class Lane implements Topology {
         && redirects != null) {
       // The trouble is another shard's or a moving slot's, and this one answers at once, so its
       // breaker stays closed.
-      breaker.succeeded(false);
-      breaker.lagging(link.describe(cause));
+      breaker.failedElsewhere(link.describe(cause));
     } else if ((error != null && !error.matches("(?s).*(READONLY|MASTERDOWN|NOAUTH).*"))
         || link.drop(connection)) {
       breaker.failed(link.describe(cause));

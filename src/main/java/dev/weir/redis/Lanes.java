@@ -1,6 +1,7 @@
 package dev.weir.redis;
 
 import dev.weir.failover.Breaker;
+import dev.weir.failover.Vitals;
 import io.lettuce.core.RedisURI;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -11,6 +12,7 @@ record Lanes(
     Connector connector,
     int breakerThreshold,
     Duration breakerReattempt,
+    Vitals vitals,
     Supplier<String> testTime) {
 
   /**
@@ -23,6 +25,6 @@ record Lanes(
   }
 
   Breaker breaker(String server) {
-    return new Breaker(server, breakerThreshold, breakerReattempt);
+    return new Breaker(server, breakerThreshold, breakerReattempt, vitals);
   }
 }

@@ -4,15 +4,18 @@ import dev.weir.MemoryStore;
 import dev.weir.Policy;
 import dev.weir.SharedMap;
 import dev.weir.Store;
+import dev.weir.StoreState;
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Callbacks;
 import dev.weir.failover.FailoverStore;
+import dev.weir.failover.Vitals;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -28,11 +31,13 @@ import java.util.stream.Stream;
  */
 public final class RedisStore implements Store {
   private final Callbacks callbacks = new Callbacks();
+  private final Vitals vitals = new Vitals();
   private final Connector connector;
   private final Topology topology;
   private final String keyPrefix;
   private final Deadlines deadlines;
   private final RedisMaps maps;
+  private final IdleChecks checks;
 
   private RedisStore(Builder settings) {
     Servers servers = settings.servers;
@@ -41,12 +46,17 @@ public final class RedisStore implements Store {
     this.connector = new Connector(servers, settings.timeout, settings.connectTimeout);
     Lanes lanes =
         new Lanes(
-            connector, settings.breakerThreshold, settings.breakerReattempt, settings.testTime);
+            connector,
+            settings.breakerThreshold,
+            settings.breakerReattempt,
+            vitals,
+            settings.testTime);
     this.topology =
         servers.cluster() || servers.replicated() || !servers.first().getSentinels().isEmpty()
             ? new Shards(servers, connector, lanes)
             : lanes.open(servers.first(), null);
     this.maps = new RedisMaps(keyPrefix, topology, deadlines);
+    this.checks = new IdleChecks(keyPrefix, topology, deadlines);
     warmUp(settings.connectTimeout.multipliedBy(2).toNanos());
   }
 
@@ -80,7 +90,19 @@ public final class RedisStore implements Store {
   }
 
   @Override
+  public StoreState state() {
+    vitals.keepChecking(checks);
+    return vitals.state("redis", topology.breakers());
+  }
+
+  @Override
+  public void onRoundTrip(LongConsumer listener) {
+    vitals.onRoundTrip(listener);
+  }
+
+  @Override
   public void close() {
+    vitals.close();
     maps.close();
     topology.close();
     connector.close();

@@ -8,6 +8,7 @@ import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Breaker;
 import dev.weir.redis.Directory.Shard;
 import io.lettuce.core.cluster.SlotHash;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -81,7 +82,7 @@ final class Shards implements Topology {
 
   @Override
   public void submit(Request request) {
-    Lane lane = bySlot.get(servers.cluster() ? SlotHash.getSlot(request.key()) : 0);
+    Lane lane = laneFor(request.key());
     if (lane != null) {
       lane.submit(request);
     } else {
@@ -90,6 +91,30 @@ final class Shards implements Topology {
       lookUps.lagging(failure);
       request.outcome().completeExceptionally(failure);
     }
+  }
+
+  @Override
+  public @Nullable Lane laneFor(String key) {
+    return bySlot.get(servers.cluster() ? SlotHash.getSlot(key) : 0);
+  }
+
+  @Override
+  public Set<Lane> serving() {
+    Set<Lane> serving = new HashSet<>();
+    for (int slot = 0; slot < bySlot.length(); slot++) {
+      Lane lane = bySlot.get(slot);
+      if (lane != null) {
+        serving.add(lane);
+      }
+    }
+    return serving;
+  }
+
+  @Override
+  public List<Breaker> breakers() {
+    List<Breaker> breakers = new ArrayList<>(List.of(lookUps));
+    lanes.values().forEach(lane -> breakers.addAll(lane.breakers()));
+    return breakers;
   }
 
   @Override
@@ -186,7 +211,6 @@ final class Shards implements Topology {
   }
 
   private synchronized void adopt(List<Shard> shards) {
-    Set<Lane> serving = new HashSet<>();
     int slots = 0;
     for (Shard shard : shards) {
       Lane lane = laneOf(shard.primary());
@@ -195,12 +219,7 @@ final class Shards implements Topology {
       }
     }
     // A slot that the answer leaves out keeps its lane.
-    for (int slot = 0; slot < bySlot.length(); slot++) {
-      Lane lane = bySlot.get(slot);
-      if (lane != null) {
-        serving.add(lane);
-      }
-    }
+    Set<Lane> serving = serving();
     importing.values().removeIf(tick -> ticks.get() - tick > CALM_TICKS);
     lanes.forEach(
         (address, lane) -> {

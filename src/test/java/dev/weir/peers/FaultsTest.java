@@ -64,7 +64,7 @@ class FaultsTest {
           .anyMatch(Decision::degraded)
           .allMatch(decision -> decision.allowed() != decision.degraded());
       assertThat(askAll(local)).anyMatch(Decision::degraded).allMatch(Decision::allowed);
-      assertThat(ASKER.isDegraded()).isTrue();
+      assertThat(ASKER.state().degraded()).isTrue();
     } finally {
       NETWORK.discardAll(false);
     }
@@ -75,7 +75,7 @@ class FaultsTest {
             IntStream.range(0, 40)
                     .mapToObj(key -> local.peek("k" + key))
                     .allMatch(peek -> !peek.degraded() && peek.remaining() == 999)
-                && !ASKER.isDegraded());
+                && !ASKER.state().degraded());
   }
 
   @Test

@@ -14,7 +14,6 @@ import dev.weir.server.golimit.NodeCalls;
 import dev.weir.server.golimit.RateCalls;
 import dev.weir.server.golimit.WindowCalls;
 import dev.weir.server.http.Router;
-import dev.weir.spring.actuate.DecisionMeters;
 import dev.weir.spring.boot.SidecarRules;
 import dev.weir.spring.boot.SidecarSettings;
 import dev.weir.spring.boot.WeirProperties;
@@ -30,7 +29,7 @@ import org.springframework.context.annotation.Import;
 
 /** Puts the calls behind the listener. */
 @Configuration(proxyBeanMethods = false)
-@Import({Refusals.class, DecisionMeters.class})
+@Import(Refusals.class)
 class ServerConfiguration {
 
   @Bean
@@ -87,7 +86,7 @@ class ServerConfiguration {
     SharedMap rates = (weir.enabled() ? store : new MemoryStore()).sharedMap("rates");
     new RateCalls(rates, windows, secret, threads.chores()).addTo(router);
     new NodeCalls(cluster).addTo(router);
-    new Probes(cluster, prometheus.getIfAvailable(), threads.chores()).addTo(router);
+    new Probes(cluster, store, prometheus.getIfAvailable(), threads.chores()).addTo(router);
     return router;
   }
 }

@@ -202,7 +202,7 @@ class PackagedOnRedisTest {
         waiting.add(wire);
       }
     }
-    assertThat(Wire.call(port, "GET /actuator/health").body()).isEqualTo("{\"status\":\"UP\"}");
+    assertThat(Wire.call(port, "GET /actuator/health").body()).startsWith("{\"status\":\"UP\",\"components\":{\"weir\":");
     assertThat(waiting).noneMatch(Wire::hasInput);
 
     jar.stop();

@@ -2,6 +2,7 @@ package dev.weir.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.MemoryStore;
 import dev.weir.server.api.Cluster;
 import dev.weir.server.api.Probes;
 import dev.weir.server.http.HttpServer;
@@ -19,7 +20,7 @@ class ProbesTest {
   @Test
   void aNodeThatHasNotJoinedIsAliveButNotReady() throws IOException {
     Router router = new Router();
-    new Probes(new Joining("a", List.of(), false), null, Runnable::run).addTo(router);
+    new Probes(new Joining("a", List.of(), false), new MemoryStore(), null, Runnable::run).addTo(router);
     try (HttpServer server = new HttpServer(router)) {
       int port =
           server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)).getPort();

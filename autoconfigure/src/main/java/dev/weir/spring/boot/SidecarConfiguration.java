@@ -28,7 +28,7 @@ public class SidecarConfiguration {
   /** Callers depend on the sidecar's answers, so turned off it still answers, and allows all. */
   @Configuration(proxyBeanMethods = false)
   @Conditional(OnEnabled.Not.class)
-  @Import({ClientIpConfiguration.class, RuleConfiguration.class})
+  @Import({ClientIpConfiguration.class, RuleConfiguration.class, MonitoringConfiguration.class})
   static class Disabled {
 
     @Bean

@@ -22,6 +22,7 @@ public class WeirAutoConfiguration {
     RuleConfiguration.class,
     MethodConfiguration.class,
     ServletConfiguration.class,
+    MonitoringConfiguration.class,
     Startup.Serving.class,
     Startup.class
   })

@@ -3,6 +3,9 @@ package dev.weir.server.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import java.util.LinkedHashMap;
+import dev.weir.spring.actuate.StoreHealth;
+import dev.weir.Store;
 import dev.weir.server.http.Problem;
 import dev.weir.server.http.Response;
 import dev.weir.server.http.Router;
@@ -19,23 +22,34 @@ import org.jspecify.annotations.Nullable;
  * @param prometheus null if that export is turned off
  */
 public record Probes(
-    Cluster cluster, @Nullable PrometheusMeterRegistry prometheus, Executor offLoop) {
+    Cluster cluster, Store store, @Nullable PrometheusMeterRegistry prometheus, Executor offLoop) {
 
   private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
 
   public void addTo(Router router) {
+    // Starts the store's checks, so that the first answer is as fresh as the rest.
+    var unused = store.state();
     router
-        .get("/actuator/health", request -> health(cluster.isReady()))
-        .get("/actuator/health/readiness", request -> health(cluster.isReady()))
-        .get("/actuator/health/liveness", request -> health(true))
+        .get("/actuator/health", request -> health(cluster.isReady(), Map.of("weir", weir())))
+        .get("/actuator/health/weir", request -> completedFuture(new Response().json(weir())))
+        .get("/actuator/health/readiness", request -> health(cluster.isReady(), Map.of()))
+        .get("/actuator/health/liveness", request -> health(true, Map.of()))
         .get(
             "/actuator/prometheus",
             request -> CompletableFuture.supplyAsync(this::scrape, offLoop));
   }
 
-  private static CompletableFuture<Response> health(boolean up) {
-    return completedFuture(
-        new Response().status(up ? 200 : 503).json(Map.of("status", up ? "UP" : "OUT_OF_SERVICE")));
+  private StoreHealth weir() {
+    return StoreHealth.of(store.state());
+  }
+
+  private static CompletableFuture<Response> health(boolean up, Map<String, StoreHealth> components) {
+    Map<String, Object> body = new LinkedHashMap<>();
+    body.put("status", up ? "UP" : "OUT_OF_SERVICE");
+    if (!components.isEmpty()) {
+      body.put("components", components);
+    }
+    return completedFuture(new Response().status(up ? 200 : 503).json(body));
   }
 
   private Response scrape() {
