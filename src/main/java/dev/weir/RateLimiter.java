@@ -1,22 +1,21 @@
 package dev.weir;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static dev.weir.LongKeys.bounded;
 
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one policy to any number of keys. Safe for use from any thread. */
 public final class RateLimiter {
-  private static final int MAX_PLAIN_KEY_LENGTH = 64;
   private static final Decision UNLIMITED = Decision.of(List.of(), 0, null);
 
   private final Store store;
   private final WaitingRoom waitingRoom;
+  private final @Nullable DecisionObserver observer;
+  private final RateLimiter unobserved;
   private volatile Definition definition;
 
   private record Definition(Policy policy, Store.Counts counts, boolean unlimited) {
@@ -25,15 +24,37 @@ public final class RateLimiter {
     }
   }
 
-  RateLimiter(Store store, WaitingRoom waitingRoom, Policy policy) {
+  RateLimiter(
+      Store store, WaitingRoom waitingRoom, @Nullable DecisionObserver observer, Policy policy) {
+    this(store, waitingRoom, observer, new Definition(policy, store));
+  }
+
+  private RateLimiter(
+      Store store,
+      WaitingRoom waitingRoom,
+      @Nullable DecisionObserver observer,
+      Definition definition) {
     this.store = store;
     this.waitingRoom = waitingRoom;
-    this.definition = new Definition(policy, store);
+    this.observer = observer;
+    this.definition = definition;
+    this.unobserved =
+        observer == null ? this : new RateLimiter(store, waitingRoom, null, definition);
   }
 
   RateLimiter redefine(Policy policy) {
-    definition = new Definition(policy, store);
+    Definition next = new Definition(policy, store);
+    unobserved.definition = next;
+    definition = next;
     return this;
+  }
+
+  /**
+   * A text of at most 101 characters that this process's limiters take for the key, for code that
+   * must remember keys of any length. It does not hide a short key.
+   */
+  public static String standInFor(String key) {
+    return LongKeys.standInFor(key);
   }
 
   /** The policy as it is defined now. */
@@ -54,16 +75,22 @@ public final class RateLimiter {
   public Decision tryAcquire(String key, long cost) {
     checkCost(cost);
     Definition current = definition;
-    return current.unlimited() ? UNLIMITED : current.counts().acquire(bounded(key), cost);
+    Decision decision =
+        current.unlimited() ? UNLIMITED : current.counts().acquire(bounded(key), cost);
+    return observed(current.policy(), key, decision);
   }
 
   /** As {@link #tryAcquire(String, long)}, without blocking the caller. */
   public CompletionStage<Decision> tryAcquireAsync(String key, long cost) {
     checkCost(cost);
     Definition current = definition;
-    return current.unlimited()
-        ? CompletableFuture.completedFuture(UNLIMITED)
-        : current.counts().acquireAsync(bounded(key), cost);
+    CompletionStage<Decision> answer =
+        current.unlimited()
+            ? CompletableFuture.completedFuture(UNLIMITED)
+            : current.counts().acquireAsync(bounded(key), cost);
+    return observer == null
+        ? answer
+        : answer.thenApply(decision -> observed(current.policy(), key, decision));
   }
 
   /**
@@ -72,8 +99,10 @@ public final class RateLimiter {
    */
   public Decision acquire(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
-    return waitingRoom.await(
-        List.of(policy(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
+    Policy policy = policy();
+    Decision last =
+        waitingRoom.await(List.of(policy, key), maxWait, () -> unblocking.tryAcquire(key, cost));
+    return observed(policy, key, last);
   }
 
   /**
@@ -82,8 +111,13 @@ public final class RateLimiter {
    */
   public CompletableFuture<Decision> acquireAsync(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
-    return waitingRoom.awaitAsync(
-        List.of(policy(), key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
+    Policy policy = policy();
+    CompletableFuture<Decision> wait =
+        waitingRoom.awaitAsync(
+            List.of(policy, key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
+    // Only the wait itself is handed on, since cancelling a later stage would not end it.
+    var unused = wait.thenApply(last -> observed(policy, key, last));
+    return wait;
   }
 
   /** Whether a cost of 1 would pass, with {@code remaining} as it stands. Changes nothing. */
@@ -108,12 +142,24 @@ public final class RateLimiter {
 
   /** A limiter on the same counts with other limits. It does not follow later redefinitions. */
   public RateLimiter withLimits(List<Limit> limits) {
-    return new RateLimiter(store, waitingRoom, policy().withLimits(limits));
+    return new RateLimiter(store, waitingRoom, observer, policy().withLimits(limits));
   }
 
   /** A limiter on the same counts with another block. It does not follow later redefinitions. */
   public RateLimiter withBlockFor(Duration blockFor) {
-    return new RateLimiter(store, waitingRoom, policy().withBlockFor(blockFor));
+    return new RateLimiter(store, waitingRoom, observer, policy().withBlockFor(blockFor));
+  }
+
+  /** This limiter, with its decisions kept from the {@link DecisionObserver}. */
+  public RateLimiter unobserved() {
+    return unobserved;
+  }
+
+  private Decision observed(Policy policy, String key, Decision decision) {
+    if (observer != null) {
+      observer.decided(policy, key, decision);
+    }
+    return decision;
   }
 
   private RateLimiter forWaiting(Duration maxWait) {
@@ -121,27 +167,13 @@ public final class RateLimiter {
       throw new IllegalArgumentException(
           "The wait is " + maxWait + ": it is negative. Pass zero or more.");
     }
-    return policy().blockFor().isZero() ? this : withBlockFor(Duration.ZERO);
+    return policy().blockFor().isZero() ? unobserved : unobserved.withBlockFor(Duration.ZERO);
   }
 
   private static void checkCost(long cost) {
     if (cost < 1) {
       throw new IllegalArgumentException(
           "The cost is " + cost + ": it is below 1. Pass 1 or more, or peek to only look.");
-    }
-  }
-
-  /** Clients choose their keys, so a store must not hold them at any length. */
-  private static String bounded(String key) {
-    if (key.length() <= MAX_PLAIN_KEY_LENGTH) {
-      return key;
-    }
-    try {
-      // One character longer than any plain key, so the two kinds cannot collide.
-      byte[] digest = MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8));
-      return "#" + HexFormat.of().formatHex(digest);
-    } catch (NoSuchAlgorithmException e) {
-      throw new AssertionError("Every JDK has SHA-256.", e);
     }
   }
 }

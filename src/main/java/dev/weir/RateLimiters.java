@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The policies defined on one store. Safe for use from any thread.
@@ -20,8 +21,10 @@ public final class RateLimiters implements AutoCloseable {
   private final Map<String, RateLimiter> byName = new ConcurrentHashMap<>();
   private final Store store;
   private final WaitingRoom waitingRoom;
+  private final @Nullable DecisionObserver observer;
 
-  RateLimiters(Store store, WaitingRoom waitingRoom) {
+  RateLimiters(Store store, WaitingRoom waitingRoom, @Nullable DecisionObserver observer) {
+    this.observer = observer;
     this.store = requireNonNull(store, "store");
     this.waitingRoom = waitingRoom;
   }
@@ -38,7 +41,12 @@ public final class RateLimiters implements AutoCloseable {
 
   /** Limiters that count in the given store. */
   public static RateLimiters using(Store store) {
-    return new RateLimiters(store, new WaitingRoom());
+    return new RateLimiters(store, new WaitingRoom(), null);
+  }
+
+  /** Limiters that count in the given store, and tell the observer of each decision. */
+  public static RateLimiters using(Store store, DecisionObserver observer) {
+    return new RateLimiters(store, new WaitingRoom(), requireNonNull(observer, "observer"));
   }
 
   /**
@@ -50,7 +58,7 @@ public final class RateLimiters implements AutoCloseable {
         policy.name(),
         (name, existing) ->
             existing == null
-                ? new RateLimiter(store, waitingRoom, policy)
+                ? new RateLimiter(store, waitingRoom, observer, policy)
                 : existing.redefine(policy));
   }
 

@@ -42,7 +42,7 @@ class WaitingTest {
         }
       };
   private final RateLimiter partner =
-      new RateLimiters(new MemoryStore(clock), new WaitingRoom(timer))
+      new RateLimiters(new MemoryStore(clock), new WaitingRoom(timer), null)
           .define(Policy.of("partner", "4/s").withBlockFor(ofSeconds(60)));
 
   private Duration waited() {

@@ -24,8 +24,8 @@ class RuleConfiguration {
 
   // The store is a bean, and is closed as one.
   @Bean(destroyMethod = "")
-  RateLimiters rateLimiters(Store store, ConfiguredPolicies policies) {
-    return policies.defineIn(store);
+  RateLimiters rateLimiters(Store store, Tallies tallies, ConfiguredPolicies policies) {
+    return policies.defineIn(RateLimiters.using(store, tallies));
   }
 
   @Bean

@@ -20,6 +20,7 @@ public class WeirAutoConfiguration {
     StoreConfiguration.class,
     ClientIpConfiguration.class,
     RuleConfiguration.class,
+    RefusalsConfiguration.class,
     MethodConfiguration.class,
     ServletConfiguration.class,
     MonitoringConfiguration.class,
@@ -37,7 +38,7 @@ public class WeirAutoConfiguration {
     @Bean
     RateLimiters rateLimiters(ConfiguredPolicies policies) {
       LogFactory.getLog("dev.weir.Weir").info("Weir limits nothing: weir.enabled is false.");
-      return policies.defineIn(new OpenStore());
+      return policies.defineIn(RateLimiters.using(new OpenStore()));
     }
   }
 }

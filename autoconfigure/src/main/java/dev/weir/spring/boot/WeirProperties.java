@@ -22,6 +22,8 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param whitelist Addresses and CIDR ranges that are never limited.
  * @param headers Rate limit fields to send: ietf, x-ratelimit, both, or none.
  * @param message The "detail" of a 429's body.
+ * @param showKeys Policies whose keys are no secrets, and are shown unmasked in events and at the
+ *     Actuator endpoint. Tokens stay masked.
  * @param onFailure What happens while the shared store is out of reach: local, allow or deny.
  * @param store Where counts are kept. Unset, it is redis when the application configures a Redis
  *     connection, else memory.
@@ -38,6 +40,7 @@ public record WeirProperties(
     @DefaultValue List<String> whitelist,
     @DefaultValue("ietf") List<String> headers,
     @DefaultValue(WeirProperties.DEFAULT_MESSAGE) String message,
+    @DefaultValue List<String> showKeys,
     @DefaultValue("local") OnFailure onFailure,
     @Nullable StoreType store,
     @DefaultValue ClientIp clientIp,

@@ -29,14 +29,14 @@ record Claim(Rule rule, String key, Tier tier, long cost) {
   }
 
   Decision acquire(long permits) {
-    RateLimiter limiter = tier.limiter();
+    RateLimiter limiter = limiter();
     Decision decision =
         waits() ? limiter.acquire(key, permits, rule.maxWait()) : limiter.tryAcquire(key, permits);
     return record(decision);
   }
 
   CompletableFuture<Decision> acquireAsync(long permits) {
-    RateLimiter limiter = tier.limiter();
+    RateLimiter limiter = limiter();
     if (!waits()) {
       return limiter.tryAcquireAsync(key, permits).toCompletableFuture().thenApply(this::record);
     }
@@ -46,8 +46,13 @@ record Claim(Rule rule, String key, Tier tier, long cost) {
     return wait;
   }
 
+  /** Unobserved, since only the claim knows the tier and the shadow to count under. */
+  private RateLimiter limiter() {
+    return tier.limiter().unobserved();
+  }
+
   private Decision record(Decision decision) {
-    return tier.tally().record(decision, rule.shadow());
+    return tier.tally().record(tier.limiter().policy(), rule.key(), key, decision, rule.shadow());
   }
 
   boolean waits() {

@@ -36,6 +36,10 @@ public final class Refusal {
   }
 
   public boolean isOutage() {
+    return isOutage(policy, decision);
+  }
+
+  static boolean isOutage(Policy policy, Decision decision) {
     return decision.degraded() && policy.onFailure() == OnFailure.DENY;
   }
 

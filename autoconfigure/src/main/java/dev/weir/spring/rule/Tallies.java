@@ -1,25 +1,46 @@
 package dev.weir.spring.rule;
 
+import dev.weir.Decision;
+import dev.weir.DecisionObserver;
+import dev.weir.Policy;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/** The tally of each tier of each policy. Rules fetch theirs once, when they are built. */
-public final class Tallies {
+/**
+ * The tally of each tier of each policy. Rules fetch theirs once, when they are built, and the Java
+ * API's decisions arrive here as they are made.
+ */
+public final class Tallies implements DecisionObserver {
 
   /** The tier of everyone who is in no other. */
   public static final String DEFAULT_TIER = "default";
 
+  /** The one tally of the policies defined in code that came after too many others. */
+  public static final String OTHER_POLICIES = "(other)";
+
+  private static final int MAX_POLICIES_FROM_CODE = 1000;
+
   private final Map<List<String>, Tally> byName = new LinkedHashMap<>();
+  private final Map<String, Tally> defaultTiers = new ConcurrentHashMap<>();
   private final List<Consumer<Tally>> watchers = new ArrayList<>();
+  private final List<Consumer<Refused>> refusalWatchers = new CopyOnWriteArrayList<>();
+  private int policiesFromCode;
+  private volatile @Nullable Tally overflow;
 
   public synchronized Tally of(String policy, String tier) {
     Tally tally = byName.get(List.of(policy, tier));
     if (tally == null) {
-      tally = new Tally(policy, tier);
+      tally = new Tally(policy, tier, refusalWatchers);
       byName.put(List.of(policy, tier), tally);
+      if (tier.equals(DEFAULT_TIER)) {
+        defaultTiers.put(policy, tally);
+      }
       for (Consumer<Tally> watcher : watchers) {
         watcher.accept(tally);
       }
@@ -27,9 +48,38 @@ public final class Tallies {
     return tally;
   }
 
+  public synchronized List<Tally> all() {
+    return List.copyOf(byName.values());
+  }
+
   /** Shows the watcher every tally, present and future. */
   public synchronized void watch(Consumer<Tally> watcher) {
     watchers.add(watcher);
     byName.values().forEach(watcher);
+  }
+
+  /** The watcher runs within each refusal, so it must be quick. */
+  void watchRefusals(Consumer<Refused> watcher) {
+    refusalWatchers.add(watcher);
+  }
+
+  /** The Java API knows no tiers and no shadow. */
+  @Override
+  public void decided(Policy policy, String key, Decision decision) {
+    Tally tally = defaultTiers.get(policy.name());
+    if (tally == null) {
+      Tally other = overflow;
+      tally = other == null ? ofPolicyFromCode(policy.name()) : other;
+    }
+    tally.record(policy, null, key, decision, false);
+  }
+
+  private synchronized Tally ofPolicyFromCode(String policy) {
+    if (defaultTiers.containsKey(policy) || policiesFromCode++ < MAX_POLICIES_FROM_CODE) {
+      return of(policy, DEFAULT_TIER);
+    }
+    Tally other = of(OTHER_POLICIES, DEFAULT_TIER);
+    overflow = other;
+    return other;
   }
 }

@@ -1,8 +1,12 @@
 package dev.weir.spring.rule;
 
 import dev.weir.Decision;
+import dev.weir.Policy;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** How many decisions one tier of a policy has made, by outcome. */
 public final class Tally {
@@ -24,8 +28,10 @@ public final class Tally {
   private final LongAdder allowed = new LongAdder();
   private final LongAdder refused = new LongAdder();
   private final LongAdder shadowRefused = new LongAdder();
+  private final List<Consumer<Refused>> refusalWatchers;
 
-  Tally(String policy, String tier) {
+  Tally(String policy, String tier, List<Consumer<Refused>> refusalWatchers) {
+    this.refusalWatchers = refusalWatchers;
     this.policy = policy;
     this.tier = tier;
   }
@@ -42,6 +48,20 @@ public final class Tally {
   public Decision record(Decision decision, boolean shadow) {
     (decision.allowed() ? allowed : shadow ? shadowRefused : refused).increment();
     return decision;
+  }
+
+  /** As {@link #record(Decision, boolean)}, and tells those who watch refusals whose it was. */
+  Decision record(
+      Policy decider, @Nullable Key source, String key, Decision decision, boolean shadow) {
+    // An outage refuses everyone, and says nothing about the key.
+    if (!decision.allowed() && !refusalWatchers.isEmpty() && !Refusal.isOutage(decider, decision)) {
+      Refused refused =
+          new Refused(Refused.Who.of(decider.name(), key), key, source, tier, decision, shadow);
+      for (int i = 0; i < refusalWatchers.size(); i++) {
+        refusalWatchers.get(i).accept(refused);
+      }
+    }
+    return record(decision, shadow);
   }
 
   public long count(Outcome outcome) {

@@ -1,0 +1,104 @@
+package dev.weir.spring.rule;
+
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes keys fit for pages and logs.
+ *
+ * <p>Any header, parameter or expression may carry a credential, so a value is masked unless there
+ * is a reason to think it harmless. A wrong guess then hides a name, and does not show a secret.
+ */
+public final class KeyMasks {
+
+  private static final String MASK = "****";
+  private static final int MAX_SHOWN = 120;
+
+  private static final Pattern NAMES_SOMEONE =
+      Pattern.compile(
+          "(?i)user|login|email|tenant|customer|account|client.?id|org.?id|organi[sz]ation|team");
+  private static final Pattern NAMES_A_SECRET =
+      Pattern.compile(
+          "(?i)key|token|secret|auth|pass|pwd|cookie|session|credential|jwt|signature|code|otp");
+  private static final Pattern LOOKS_SECRET =
+      Pattern.compile("(?i)^(bearer|basic) |(?=[\\w+/=-]*\\d)[\\w+/=-]{20}");
+  private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:./]{1,49}|[a-z]{1,7}");
+  private static final Pattern COMPOSITE_PART = Pattern.compile("(?s)(?:[^|\\\\]|\\\\.?)++");
+  private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
+
+  private final Function<String, @Nullable Key> configuredKeys;
+  private final Predicate<String> vouchedFor;
+
+  /**
+   * Both take a policy's name.
+   *
+   * @param vouchedFor whether the application says that the policy's keys are no secrets
+   */
+  public KeyMasks(Function<String, @Nullable Key> configuredKeys, Predicate<String> vouchedFor) {
+    this.configuredKeys = configuredKeys;
+    this.vouchedFor = vouchedFor;
+  }
+
+  /** The source is null if a caller named the key. */
+  String mask(String policy, @Nullable Key source, String key) {
+    Key made = source == null ? configuredKeys.apply(policy) : source;
+    List<KeyPart> parts = made == null ? List.of() : made.parts();
+    boolean vouched = vouchedFor.test(policy);
+    boolean bareIsShown = vouched && parts.stream().noneMatch(part -> part.kind() == KeyKind.TOKEN);
+    String start = key.substring(0, Math.min(key.length(), Refused.Who.MAX_LENGTH));
+    List<String> texts =
+        parts.size() > 1
+            ? COMPOSITE_PART.matcher(start).results().map(found -> found.group()).toList()
+            : List.of(start);
+    StringJoiner masked = new StringJoiner("|");
+    for (int i = 0; i < texts.size(); i++) {
+      String text = texts.get(i);
+      KeyKind kind = kindOf(text);
+      String prefix = kind == null ? "" : kind.spell("");
+      String value = text.substring(prefix.length());
+      boolean shown =
+          kind == null
+              ? bareIsShown
+              : vouched || isHarmless(kind, value, i < parts.size() ? parts.get(i) : null);
+      boolean holdsToken = text.contains(KeyKind.TOKEN.spell(""));
+      masked.add(shown && !holdsToken ? text : prefix + MASK);
+    }
+    return printable(masked.toString());
+  }
+
+  private static @Nullable KeyKind kindOf(String text) {
+    for (KeyKind kind : KeyKind.values()) {
+      if (kind == KeyKind.GLOBAL ? text.equals(kind.spell("")) : text.startsWith(kind.spell(""))) {
+        return kind;
+      }
+    }
+    return null;
+  }
+
+  private static boolean isHarmless(KeyKind kind, String value, @Nullable KeyPart part) {
+    // Any part falls back to the address when its value is missing.
+    if (kind == KeyKind.IP || kind == KeyKind.GLOBAL) {
+      return kind == KeyKind.GLOBAL || ADDRESS.matcher(value).matches();
+    }
+    if (part == null || part.kind() != kind) {
+      return false;
+    }
+    return switch (kind) {
+      case HOST -> true;
+      case PRINCIPAL -> !LOOKS_SECRET.matcher(value).find();
+      default ->
+          NAMES_SOMEONE.matcher(part.name()).find()
+              && !NAMES_A_SECRET.matcher(part.name()).find()
+              && !LOOKS_SECRET.matcher(value).find();
+    };
+  }
+
+  private static String printable(String text) {
+    String cut = text.length() > MAX_SHOWN ? text.substring(0, MAX_SHOWN) + "..." : text;
+    return UNPRINTABLE.matcher(cut).replaceAll("?");
+  }
+}
