@@ -37,6 +37,7 @@ class PackagedOnPeersTest {
     Jar first = start(0);
     Jar second = start(1);
     awaitMembers(2, first, second);
+    assertThat(first.log()).contains("No policy is set yet").doesNotContain("@RateLimited");
     assertIncrBlocksTheSecondCall("abc", first, second);
     assertRateGoverns("early", first, second);
 

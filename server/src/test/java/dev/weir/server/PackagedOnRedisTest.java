@@ -202,7 +202,8 @@ class PackagedOnRedisTest {
         waiting.add(wire);
       }
     }
-    assertThat(Wire.call(port, "GET /actuator/health").body()).startsWith("{\"status\":\"UP\",\"components\":{\"weir\":");
+    assertThat(Wire.call(port, "GET /actuator/health").body())
+        .startsWith("{\"status\":\"UP\",\"components\":{\"weir\":");
     assertThat(waiting).noneMatch(Wire::hasInput);
 
     jar.stop();

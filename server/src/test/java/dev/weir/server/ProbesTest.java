@@ -20,7 +20,8 @@ class ProbesTest {
   @Test
   void aNodeThatHasNotJoinedIsAliveButNotReady() throws IOException {
     Router router = new Router();
-    new Probes(new Joining("a", List.of(), false), new MemoryStore(), null, Runnable::run).addTo(router);
+    new Probes(new Joining("a", List.of(), false), new MemoryStore(), null, Runnable::run)
+        .addTo(router);
     try (HttpServer server = new HttpServer(router)) {
       int port =
           server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)).getPort();

@@ -3,6 +3,8 @@ package dev.weir.server;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.weir.spring.rule.KeyIds;
+import dev.weir.spring.rule.MostRefused;
 import dev.weir.testing.RedisProcess;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -70,6 +72,13 @@ class StartupTest {
       assertThat(sidecar.call("PUT /rate", "apisecret: ").problem())
           .startsWith("403 PUT /rate is off");
     }
+  }
+
+  @Test
+  void itKeepsNoSummaryOfRefusalsAndPublishesNoEvents() {
+    var context = Sidecar.shared().context();
+    assertThat(context.getBeanNamesForType(MostRefused.class)).isEmpty();
+    assertThat(context.getBeanNamesForType(KeyIds.class)).as("which events need").isEmpty();
   }
 
   private static Sidecar withVariables(Map<String, Object> variables) {

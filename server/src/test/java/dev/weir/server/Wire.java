@@ -3,6 +3,7 @@ package dev.weir.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -57,8 +58,26 @@ final class Wire implements AutoCloseable {
 
   Reply read() throws IOException {
     Reply head = readHead();
+    if (head.headers().containsKey("Transfer-Encoding")) {
+      return new Reply(head.status(), head.headers(), readChunks());
+    }
     int length = Integer.parseInt(head.headers().getOrDefault("Content-Length", "0"));
     return new Reply(head.status(), head.headers(), new String(input.readNBytes(length), UTF_8));
+  }
+
+  private String readChunks() throws IOException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    int length;
+    do {
+      length = Integer.parseInt(line(), 16);
+      body.writeBytes(input.readNBytes(length));
+      line();
+    } while (length > 0);
+    return body.toString(UTF_8);
+  }
+
+  String readToEnd() throws IOException {
+    return new String(input.readAllBytes(), UTF_8);
   }
 
   Reply readHead() throws IOException {

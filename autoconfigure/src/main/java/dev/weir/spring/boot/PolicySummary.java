@@ -14,9 +14,10 @@ final class PolicySummary {
 
   private PolicySummary() {}
 
-  static String of(List<Policy> policies, ConfiguredRules rules) {
+  static String of(List<Policy> policies, ConfiguredRules rules, boolean sidecar) {
     if (policies.isEmpty()) {
-      return "No policy is set yet: add one under weir.policies, or use @RateLimited.";
+      return "No policy is set yet: add one under weir.policies, or "
+          + (sidecar ? "pass limits to /incr." : "use @RateLimited.");
     }
     int unlisted = policies.size() - MOST_POLICIES;
     return policies.stream()

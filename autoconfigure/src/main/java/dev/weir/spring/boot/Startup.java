@@ -39,7 +39,8 @@ final class Startup implements SmartInitializingSingleton {
                 context.getBean(StoreDescription.class).text(),
                 PolicySummary.of(
                     context.getBean(RateLimiters.class).policies(),
-                    context.getBean(ConfiguredRules.class))));
+                    context.getBean(ConfiguredRules.class),
+                    has(SidecarSettings.class))));
   }
 
   private void rejectRequestLimits(List<LimitedMethod> annotated) {

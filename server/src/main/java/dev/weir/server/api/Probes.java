@@ -3,13 +3,13 @@ package dev.weir.server.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import java.util.LinkedHashMap;
-import dev.weir.spring.actuate.StoreHealth;
 import dev.weir.Store;
 import dev.weir.server.http.Problem;
 import dev.weir.server.http.Response;
 import dev.weir.server.http.Router;
+import dev.weir.spring.actuate.StoreHealth;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -43,7 +43,8 @@ public record Probes(
     return StoreHealth.of(store.state());
   }
 
-  private static CompletableFuture<Response> health(boolean up, Map<String, StoreHealth> components) {
+  private static CompletableFuture<Response> health(
+      boolean up, Map<String, StoreHealth> components) {
     Map<String, Object> body = new LinkedHashMap<>();
     body.put("status", up ? "UP" : "OUT_OF_SERVICE");
     if (!components.isEmpty()) {

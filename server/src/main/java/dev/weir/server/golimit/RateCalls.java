@@ -38,7 +38,10 @@ public final class RateCalls {
         .on(HttpMethod.POST, "/ratelimit", this::apply)
         .on(HttpMethod.PUT, "/rate", this::put)
         .get("/rate", this::get)
-        .get("/rateall", request -> supplyAsync(() -> new Response().json(rates.all()), offLoop));
+        .get(
+            "/rateall",
+            request ->
+                supplyAsync(() -> new Response().streamedJson(rates.listing(), offLoop), offLoop));
   }
 
   private CompletableFuture<Response> apply(Request request) {

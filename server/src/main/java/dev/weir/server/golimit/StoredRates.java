@@ -3,10 +3,10 @@ package dev.weir.server.golimit;
 import dev.weir.SharedMap;
 import dev.weir.StoreUnavailableException;
 import dev.weir.server.http.Problem;
+import java.util.Iterator;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredRates {
 
   private final Map<String, Rate> byKey = new ConcurrentHashMap<>();
+  private final Map<String, Rate> inOrder = new ConcurrentSkipListMap<>();
   private final SharedMap shared;
 
   StoredRates(SharedMap shared) {
@@ -23,8 +24,10 @@ final class StoredRates {
           Rate rate = value.map(stored -> Rate.fromStored(stored.text())).orElse(null);
           if (rate != null) {
             byKey.put(key, rate);
+            inOrder.put(key, rate);
           } else if (value.isEmpty()) {
             byKey.remove(key);
+            inOrder.remove(key);
           } else {
             LogFactory.getLog(StoredRates.class)
                 .warn("Ignoring a stored rate in an unknown format. Upgrade this sidecar.");
@@ -36,8 +39,9 @@ final class StoredRates {
     return byKey.get(key);
   }
 
-  SortedMap<String, Rate> all() {
-    return new TreeMap<>(byKey);
+  /** As JSON, by key. A rate that changes meanwhile is listed once, as it was or as it is. */
+  Iterator<byte[]> listing() {
+    return new RateListing(inOrder.entrySet().iterator());
   }
 
   /** Waits for the store. Throws a {@link Problem} if the rate was not stored. */

@@ -11,7 +11,9 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -35,8 +37,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An answer that is ready is written at once, and all that one read brought are flushed
  * together. While an answer is awaited, or the client is not reading, later requests queue and the
- * socket is left unread, so a connection holds no more than one read's worth. A slow timer bounds
- * idle and slow clients, so that a request costs no timer of its own.
+ * socket is left unread, so a connection holds no more than one read's worth. A long body is made
+ * only as fast as it is read. A slow timer bounds idle and slow clients, so that a request costs no
+ * timer of its own.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write reaches exceptionCaught.
 final class Connection extends SimpleChannelInboundHandler<HttpObject> {
@@ -61,6 +64,8 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   private final String peer;
   private @Nullable Arrival arriving;
   private @Nullable Problem rejection;
+  private @Nullable Pieces unsent;
+  private boolean closesAfterPieces;
   private boolean awaitingAnswer;
   private boolean noMoreRequests;
   private boolean finished;
@@ -112,7 +117,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
     if (part instanceof HttpRequest head) {
       arriving = new Arrival(head);
       // Out of turn it would break the order, and a client that hears nothing goes on anyway.
-      if (HttpUtil.is100ContinueExpected(head) && queue.isEmpty() && !awaitingAnswer) {
+      if (HttpUtil.is100ContinueExpected(head) && queue.isEmpty() && !isAnswering()) {
         channel.write(
             new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
       }
@@ -128,10 +133,13 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void serve() {
-    while (!finished && !awaitingAnswer && !queue.isEmpty() && channel.isWritable()) {
+    while (!finished && !isAnswering() && !queue.isEmpty() && channel.isWritable()) {
       begin(queue.remove());
     }
-    if (!finished && !awaitingAnswer && queue.isEmpty()) {
+    if (unsent != null && !awaitingAnswer && channel.isWritable()) {
+      sendNext(unsent);
+    }
+    if (!finished && !isAnswering() && queue.isEmpty()) {
       if (rejection != null) {
         finish(rejection.response(), true);
       } else if (noMoreRequests && !decoder.isMidRequest()) {
@@ -144,6 +152,10 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
     if (reads != channel.config().isAutoRead() && !hasInputEnded()) {
       channel.config().setAutoRead(reads);
     }
+  }
+
+  private boolean isAnswering() {
+    return awaitingAnswer || unsent != null;
   }
 
   private boolean hasInputEnded() {
@@ -177,7 +189,13 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   private void respond(Arrival arrival, Response response) {
     quietTicks = 0;
     boolean isLast = queue.isEmpty() && rejection == null && !decoder.isMidRequest();
-    if (!arrival.keepsAlive() || (noMoreRequests && isLast)) {
+    boolean closes = !arrival.keepsAlive() || (noMoreRequests && isLast);
+    if (response.rest() != null) {
+      // HTTP/1.0 has no chunks, so there the end of the connection is the end of the body.
+      beginPieces(arrival, response, closes || arrival.isHttp10());
+      return;
+    }
+    if (closes) {
       finish(response, arrival.wantsBody());
       return;
     }
@@ -187,15 +205,73 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
     channel.write(response.message(arrival.wantsBody()), channel.voidPromise());
   }
 
-  /** Closing with bytes unread would reset the connection, and could destroy this response. */
+  private void beginPieces(Arrival arrival, Response response, boolean closes) {
+    closesAfterPieces = closes;
+    if (closes) {
+      response.header(CONNECTION, HttpHeaderValues.CLOSE);
+    }
+    if (arrival.wantsBody() && !arrival.isHttp10()) {
+      response.header(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
+    }
+    channel.write(response.head(), channel.voidPromise());
+    if (arrival.wantsBody()) {
+      unsent = response.rest();
+      write(response.firstPiece());
+    } else {
+      endPieces();
+    }
+  }
+
+  private void sendNext(Pieces pieces) {
+    awaitingAnswer = true;
+    pieces
+        .next()
+        .whenCompleteAsync(
+            (piece, failure) -> {
+              if (failure != null) {
+                fail(failure);
+                return;
+              }
+              awaitingAnswer = false;
+              write(piece);
+              if (!pieces.hasNext()) {
+                endPieces();
+              }
+              serve();
+              channel.flush();
+            },
+            channel.eventLoop());
+  }
+
+  private void write(byte[] piece) {
+    quietTicks = 0;
+    channel.write(new DefaultHttpContent(Unpooled.wrappedBuffer(piece)), channel.voidPromise());
+  }
+
+  private void endPieces() {
+    unsent = null;
+    if (closesAfterPieces) {
+      finish(LastHttpContent.EMPTY_LAST_CONTENT);
+    } else {
+      channel.write(LastHttpContent.EMPTY_LAST_CONTENT, channel.voidPromise());
+    }
+  }
+
   private void finish(Response last, boolean withBody) {
+    finish(last.header(CONNECTION, HttpHeaderValues.CLOSE).message(withBody));
+  }
+
+  /** Closing with bytes unread would reset the connection, and could destroy this response. */
+  private void finish(LastHttpContent last) {
     finished = true;
     quietTicks = 0;
     channel
-        .writeAndFlush(last.header(CONNECTION, HttpHeaderValues.CLOSE).message(withBody))
+        .writeAndFlush(last)
         .addListener(
             written -> {
-              if (channel instanceof DuplexChannel socket && !hasInputEnded()) {
+              if (!written.isSuccess()) {
+                fail(written.cause());
+              } else if (channel instanceof DuplexChannel socket && !hasInputEnded()) {
                 socket.shutdownOutput();
               } else {
                 channel.close();
@@ -258,9 +334,13 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
 
   @Override
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    fail(cause);
+  }
+
+  private void fail(Throwable cause) {
     if (!(cause instanceof IOException)) {
       log.warn("Closing a connection that failed.", cause);
     }
-    context.close();
+    channel.close();
   }
 }

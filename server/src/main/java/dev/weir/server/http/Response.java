@@ -5,14 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpHeadersFactory;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
+import java.util.Iterator;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A response in the making: 200 with no body, until it is told otherwise. */
@@ -26,6 +31,7 @@ public final class Response {
   private final HttpHeaders headers = HEADERS.newHeaders();
   private int status = 200;
   private byte[] body = NO_BODY;
+  private @Nullable Pieces rest;
 
   public Response status(int status) {
     this.status = status;
@@ -56,8 +62,30 @@ public final class Response {
     return body(HttpHeaderValues.APPLICATION_JSON, json);
   }
 
-  static byte[] toJson(Object value) {
+  /** Makes the first piece now, and the others on the executor as the client takes them. */
+  public Response streamedJson(Iterator<byte[]> pieces, Executor maker) {
+    writtenJson(pieces.next());
+    rest = pieces.hasNext() ? new Pieces(pieces, maker) : null;
+    return this;
+  }
+
+  public static byte[] toJson(Object value) {
     return JsonMapper.shared().writeValueAsBytes(value);
+  }
+
+  /** Null if the body is whole. */
+  @Nullable Pieces rest() {
+    return rest;
+  }
+
+  byte[] firstPiece() {
+    return body;
+  }
+
+  /** The head of a body of unknown length. */
+  HttpResponse head() {
+    return new DefaultHttpResponse(
+        HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), headers);
   }
 
   FullHttpResponse message(boolean withBody) {

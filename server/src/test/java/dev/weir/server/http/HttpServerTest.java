@@ -11,7 +11,11 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.Iterator;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class HttpServerTest {
@@ -50,6 +54,26 @@ class HttpServerTest {
       client.shutdownOutput();
       assertThat(client.getInputStream().transferTo(OutputStream.nullOutputStream()))
           .isGreaterThan(body.length);
+    }
+  }
+
+  @Test
+  void anEndlessBodyIsMadeOnlyAsItIsRead() throws IOException {
+    AtomicInteger made = new AtomicInteger();
+    Iterator<byte[]> pieces =
+        Stream.generate(() -> new byte[1 << 20]).peek(piece -> made.incrementAndGet()).iterator();
+    Call endless =
+        request ->
+            CompletableFuture.completedFuture(new Response().streamedJson(pieces, Runnable::run));
+    try (HttpServer server = new HttpServer(endless);
+        Socket client = new Socket()) {
+      client.setReceiveBufferSize(1 << 16);
+      client.setSoTimeout(10_000);
+      client.connect(server.listen(new InetSocketAddress(LOOPBACK, 0)));
+      client.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
+      client.getInputStream().skipNBytes(40 << 20);
+      // The rest is in the kernel's buffers.
+      assertThat(made).hasValueBetween(40, 60);
     }
   }
 
