@@ -8,5 +8,7 @@ RUN --mount=type=cache,target=/root/.m2 \
 FROM eclipse-temurin:17-jre
 COPY --from=build /weir/sample-app/target/weir-sample-app.jar /weir-sample-app.jar
 USER nobody
+# Publish this port on the host's loopback only, as compose.yaml does: Actuator has no login here.
+ENV SERVER_ADDRESS=0.0.0.0
 EXPOSE 8080
 ENTRYPOINT ["java", "-jar", "/weir-sample-app.jar"]

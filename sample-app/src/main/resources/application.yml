@@ -3,6 +3,18 @@ spring:
   # Counts are kept in memory until a Redis is named:
   # data.redis.host: localhost
 
+# Actuator shows clients' addresses, and this sample has no login. Before it listens more widely,
+# put Actuator behind Spring Security, or on a private management.server.port.
+server.address: 127.0.0.1
+
+management:
+  endpoints.web.exposure.include: health, prometheus, weir, weirboard
+  endpoint:
+    weir.access: read-only      # unrestricted lets every caller reset keys and change limits
+    health.show-components: always
+  # Boot would send to localhost:8125 merely because the registry is there.
+  statsd.metrics.export.enabled: false
+
 weir:
   policies:
     browse:                     # by the client's address

@@ -39,6 +39,21 @@ class FailoverStoreTest {
   private Runnable whileAnswerTravels = () -> {};
 
   @Test
+  void aStoreThatTellsNothingIsDegradedForASecondAfterItFailsADecision() {
+    Store store =
+        new FailoverStore(
+            Unreliable::new, new MemoryStore(clock), () -> clock.millis() * 1_000_000);
+    assertThat(store.state().degraded()).isFalse();
+    down = true;
+    RateLimiters.using(store).define(TWO_A_MINUTE).tryAcquire("k");
+    assertThat(store.state().degraded()).isTrue();
+    assertThat(store.state().degradedDecisions()).isOne();
+    assertThat(store.state().keys()).hasValue(1);
+    clock.advance(ofSeconds(1));
+    assertThat(store.state().degraded()).isFalse();
+  }
+
+  @Test
   void aFloodAsksTheStoreOnceASecond() {
     elsewhere.tryAcquire("k", 2);
     for (int millis = 0; millis < 3_000; millis++) {

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jgroups.BytesMessage;
 import org.jgroups.protocols.DISCARD;
@@ -76,6 +77,24 @@ class FaultsTest {
                     .mapToObj(key -> local.peek("k" + key))
                     .allMatch(peek -> !peek.degraded() && peek.remaining() == 999)
                 && !ASKER.state().degraded());
+  }
+
+  @Test
+  void aSilentOwnerAndItsReturnShowWithNoTraffic() {
+    var roundTrips = new AtomicInteger();
+    ASKER.onRoundTrip(nanos -> roundTrips.incrementAndGet());
+    Eventually.holds("all is well", () -> !ASKER.state().degraded());
+    long failures = ASKER.state().failures();
+    NETWORK.discardAll(true);
+    try {
+      Eventually.holds("a check has failed", () -> ASKER.state().failures() > failures);
+      Eventually.holds("that shows", () -> ASKER.state().degraded());
+    } finally {
+      NETWORK.discardAll(false);
+    }
+    Eventually.holds("the owner is back", () -> !ASKER.state().degraded());
+    assertThat(roundTrips.get()).isGreaterThanOrEqualTo(2);
+    assertThat(ASKER.state().members()).containsExactlyInAnyOrder(ASKER.self(), CUT.self());
   }
 
   @Test

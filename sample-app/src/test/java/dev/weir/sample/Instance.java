@@ -50,6 +50,10 @@ final class Instance implements AutoCloseable {
     return Stream.generate(() -> send(method, path).statusCode()).limit(requests).toList();
   }
 
+  boolean has(Class<?> bean) {
+    return context.getBeanNamesForType(bean).length > 0;
+  }
+
   @Override
   public void close() {
     context.close();

@@ -166,7 +166,8 @@ class PackagedOnRedisTest {
         .contains(
             "weir_decisions_total{outcome=\"allowed\",policy=\"metered\",tier=\"default\"} 2.0")
         .contains(
-            "weir_decisions_total{outcome=\"refused\",policy=\"metered\",tier=\"default\"} 1.0");
+            "weir_decisions_total{outcome=\"refused\",policy=\"metered\",tier=\"default\"} 1.0")
+        .contains("weir_store_latency_seconds_bucket{store=\"redis\",le=\"0.001\"}");
 
     statsd.setSoTimeout(10_000);
     DatagramPacket packet = new DatagramPacket(new byte[65_536], 65_536);

@@ -26,7 +26,7 @@ class DecisionMetersTest {
         .withBean(Service.class)
         .run(
             context -> {
-              new DecisionMeters(context.getBean(Tallies.class)).bindTo(registry);
+              context.getBean(DecisionMeters.class).bindTo(registry);
               Service service = context.getBean(Service.class);
               service.export();
               service.export();

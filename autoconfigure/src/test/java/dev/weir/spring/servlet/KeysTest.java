@@ -112,6 +112,8 @@ class KeysTest {
     MeterRegistry meters = server.bean(MeterRegistry.class);
     server.repeat(3, "GET /tenants", "Tenant", "first");
     long before = weirsMeters(meters);
+    var allowed = meters.get("weir.decisions").tags("policy", "tenants", "outcome", "allowed");
+    double allowedBefore = allowed.functionCounter().count();
     for (int i = 0; i < 100_000; i++) {
       if (i % 1000 == 0) {
         assertThat(server.repeat(1, "GET /tenants", "Tenant", "t" + i)).containsOnly(200);
@@ -119,6 +121,8 @@ class KeysTest {
         server.bean(RateLimiters.class).get("tenants").tryAcquire("header:t" + i);
       }
     }
+    assertThat(allowed.functionCounter().count() - allowedBefore).isEqualTo(100_000);
+    assertThat(meters.get("weir.store.keys").gauge().value()).isGreaterThanOrEqualTo(100_000);
     assertThat(weirsMeters(meters)).isEqualTo(before);
   }
 
