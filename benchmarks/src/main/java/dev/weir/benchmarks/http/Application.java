@@ -20,10 +20,15 @@ record Application(String name, ConfigurableApplicationContext context) implemen
   static class Defaults {}
 
   static Application withoutLimiter() {
-    return start("No limiter", Controllers.Plain.class, context -> {}, "weir.enabled=false");
+    return start(
+        "No limiter",
+        Controllers.Plain.class,
+        Metrics.DEFAULT,
+        context -> {},
+        "weir.enabled=false");
   }
 
-  static Application withWeir(Hook hook, Storage storage, String redisUri) {
+  static Application withWeir(Hook hook, Storage storage, Metrics metrics, String redisUri) {
     List<String> settings =
         new ArrayList<>(
             List.of(
@@ -32,7 +37,7 @@ record Application(String name, ConfigurableApplicationContext context) implemen
                 "weir.policies.api.limits=" + LIMIT + "/d"));
     if (storage == Storage.REDIS) {
       settings.add("spring.data.redis.url=" + redisUri);
-      settings.add("weir.redis.namespace=" + hook);
+      settings.add("weir.redis.namespace=" + hook + "-" + metrics);
       // So that no request is quietly counted in memory instead.
       settings.add("weir.on-failure=deny");
       settings.add("weir.redis.timeout=5s");
@@ -43,6 +48,7 @@ record Application(String name, ConfigurableApplicationContext context) implemen
     return start(
         "Weir",
         hook == Hook.FILTER ? Controllers.Plain.class : Controllers.WeirAnnotated.class,
+        metrics,
         context -> {},
         settings.toArray(String[]::new));
   }
@@ -54,6 +60,7 @@ record Application(String name, ConfigurableApplicationContext context) implemen
     return start(
         "Bucket4j starter",
         filter ? Controllers.Plain.class : Controllers.Bucket4jAnnotated.class,
+        Metrics.DEFAULT,
         context -> Bucket4jBeans.register(context, storage, redisUri),
         "weir.enabled=false",
         "bucket4j.enabled=true",
@@ -80,6 +87,7 @@ record Application(String name, ConfigurableApplicationContext context) implemen
   private static Application start(
       String name,
       Class<?> controller,
+      Metrics metrics,
       ApplicationContextInitializer<GenericApplicationContext> beans,
       String... settings) {
     List<String> all =
@@ -92,8 +100,10 @@ record Application(String name, ConfigurableApplicationContext context) implemen
                 "spring.main.banner-mode=off",
                 "logging.level.root=error"));
     all.addAll(List.of(settings));
+    all.addAll(metrics.settings());
     SpringApplication application = new SpringApplication(Defaults.class, controller);
-    application.addInitializers(beans);
+    ApplicationContextInitializer<GenericApplicationContext> watching = metrics::prepare;
+    application.addInitializers(beans, watching);
     try {
       return new Application(
           name, application.run(all.stream().map("--"::concat).toArray(String[]::new)));

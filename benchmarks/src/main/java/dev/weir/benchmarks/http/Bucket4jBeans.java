@@ -3,10 +3,12 @@ package dev.weir.benchmarks.http;
 import com.giffing.bucket4j.spring.boot.starter.config.cache.SyncCacheResolver;
 import com.giffing.bucket4j.spring.boot.starter.config.cache.jcache.JCacheCacheResolver;
 import com.giffing.bucket4j.spring.boot.starter.config.cache.redis.jedis.JedisCacheResolver;
+import com.giffing.bucket4j.spring.boot.starter.context.metrics.MetricHandler;
 import com.github.benmanes.caffeine.jcache.configuration.CaffeineConfiguration;
 import com.github.benmanes.caffeine.jcache.spi.CaffeineCachingProvider;
 import jakarta.servlet.http.HttpServletRequest;
 import java.net.URI;
+import java.util.stream.Stream;
 import javax.cache.CacheManager;
 import org.springframework.context.support.GenericApplicationContext;
 import redis.clients.jedis.JedisPool;
@@ -30,6 +32,11 @@ final class Bucket4jBeans {
     context.registerBean("clients", Clients.class, Clients::new);
     context.registerBean(
         SyncCacheResolver.class, () -> storage == Storage.MEMORY ? caffeine() : jedis(redisUri));
+    // With Micrometer on the class path it would count every request, as Weir's copies do not.
+    context.addBeanFactoryPostProcessor(
+        beans ->
+            Stream.of(beans.getBeanNamesForType(MetricHandler.class, true, false))
+                .forEach(context::removeBeanDefinition));
   }
 
   /** Unbounded, without expiry and without copying, so that it does the least work. */

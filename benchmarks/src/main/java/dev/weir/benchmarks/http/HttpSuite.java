@@ -13,10 +13,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 
 /**
  * Weir's filter and annotation beside those of Bucket4j's starter, and beside no limiter.
@@ -31,6 +33,7 @@ public final class HttpSuite implements Suite {
   private static final Duration WARM_UP = Duration.ofSeconds(Long.getLong("warmup", 90));
 
   private final List<Application> running = new ArrayList<>();
+  private final Map<List<?>, Application> weirs = new HashMap<>();
   private final Random order = new Random(1);
 
   /** One hook on one store: its trials, and the two rows that they fill. */
@@ -42,15 +45,19 @@ public final class HttpSuite implements Suite {
         Application bare = Application.withoutLimiter()) {
       Meter meter = new Meter(redis);
       List<Setup> setups;
+      MetricsCost cost;
       try {
         setups = start(redis.uri());
-        measure(meter, new Trial(bare, Traffic.MANY_CLIENTS, 200), setups);
+        cost =
+            new MetricsCost((storage, metrics) -> weir(Hook.FILTER, storage, metrics, redis.uri()));
+        measure(meter, new Trial(bare, Traffic.MANY_CLIENTS, 200), setups, cost);
       } finally {
         running.forEach(Application::close);
       }
       List<Comparison> rows = new ArrayList<>();
       setups.forEach(setup -> rows.add(setup.cpu()));
       setups.forEach(setup -> rows.add(setup.rate()));
+      rows.addAll(cost.results());
       return rows;
     }
   }
@@ -61,8 +68,7 @@ public final class HttpSuite implements Suite {
       for (Hook hook : Hook.values()) {
         String work = "HTTP, " + hook.name().toLowerCase(Locale.ROOT) + " " + storage.words();
         if (Suite.wants(work)) {
-          Application weir = Application.withWeir(hook, storage, redisUri);
-          running.add(weir);
+          Application weir = weir(hook, storage, Metrics.DEFAULT, redisUri);
           Application peer = Application.withBucket4j(hook, storage, redisUri);
           running.add(peer);
           setups.add(
@@ -78,20 +84,33 @@ public final class HttpSuite implements Suite {
     return setups;
   }
 
-  private void measure(Meter meter, Trial baseline, List<Setup> setups)
+  /** Started once, however many rows use it. */
+  private Application weir(Hook hook, Storage storage, Metrics metrics, String redisUri) {
+    return weirs.computeIfAbsent(
+        List.of(hook, storage, metrics),
+        unused -> {
+          Application weir = Application.withWeir(hook, storage, metrics, redisUri);
+          running.add(weir);
+          return weir;
+        });
+  }
+
+  private void measure(Meter meter, Trial baseline, List<Setup> setups, MetricsCost cost)
       throws IOException, InterruptedException {
-    List<Trial> trials = new ArrayList<>(List.of(baseline));
-    for (Setup setup : setups) {
-      meter.exhaust(setup.weir().application());
-      meter.exhaust(setup.peer().application());
-      trials.addAll(List.of(setup.weir(), setup.peer(), setup.flood()));
+    for (Application limited : running) {
+      meter.exhaust(limited);
     }
+    Set<Trial> distinct = new LinkedHashSet<>(List.of(baseline));
+    setups.forEach(setup -> distinct.addAll(List.of(setup.weir(), setup.peer(), setup.flood())));
+    distinct.addAll(cost.trials());
+    List<Trial> trials = new ArrayList<>(distinct);
     long warmingSince = System.nanoTime();
     while (System.nanoTime() - warmingSince < WARM_UP.toNanos()) {
       round(meter, trials, 1);
     }
     for (int round = 0; round < ROUNDS; round++) {
       Map<Trial, Usage> usages = round(meter, trials, BURSTS_PER_ROUND);
+      cost.record(usages);
       Usage bare = requireNonNull(usages.get(baseline));
       System.out.printf("No limiter: %.1f µs of CPU a request%n", bare.cpuMicrosEach());
       for (Setup setup : setups) {
