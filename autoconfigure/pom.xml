@@ -51,6 +51,12 @@
       <optional>true</optional>
     </dependency>
 
+    <!-- For the endpoints, where the application has Actuator. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator-autoconfigure</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- The application brings this for the peers store. -->
     <dependency>
       <groupId>org.jgroups</groupId>

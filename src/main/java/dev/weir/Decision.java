@@ -101,6 +101,18 @@ public final class Decision {
     return new Decision(left, 0, false, refund, key, cost, takenAt);
   }
 
+  /** What a shadow policy tells its caller: a refusal becomes an admission that took nothing. */
+  Decision waived() {
+    if (allowed()) {
+      return this;
+    }
+    List<Quota> left =
+        quotas().stream()
+            .map(quota -> new Quota(quota.limit(), quota.remaining(), 0, quota.resetAfterMillis()))
+            .toList();
+    return new Decision(left, 0, degraded, null, "", 0, 0);
+  }
+
   /** When the memory store admitted this. */
   long takenAt() {
     return takenAt;

@@ -11,4 +11,9 @@ public interface DecisionObserver {
    * @param policy with the limits of this call
    */
   void decided(Policy policy, String key, Decision decision);
+
+  /** As {@link #decided}, for a shadow policy: the caller goes on whatever the decision. */
+  default void decidedInShadow(Policy policy, String key, Decision decision) {
+    decided(policy, key, decision);
+  }
 }

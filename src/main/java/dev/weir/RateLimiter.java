@@ -18,15 +18,25 @@ public final class RateLimiter {
   private final RateLimiter unobserved;
   private volatile Definition definition;
 
-  private record Definition(Policy policy, Store.Counts counts, boolean unlimited) {
-    Definition(Policy policy, Store store) {
-      this(policy, store.counts(policy), policy.limits().isEmpty());
+  /** The policy is the one in force, which an {@link Amender} made of the defined one. */
+  private record Definition(
+      Policy defined, Policy policy, boolean shadow, Store.Counts counts, boolean unlimited) {
+    Definition(Policy defined, Policy policy, boolean shadow, Store store) {
+      this(defined, policy, shadow, store.counts(policy), policy.limits().isEmpty());
     }
   }
 
   RateLimiter(
-      Store store, WaitingRoom waitingRoom, @Nullable DecisionObserver observer, Policy policy) {
-    this(store, waitingRoom, observer, new Definition(policy, store));
+      Store store,
+      WaitingRoom waitingRoom,
+      @Nullable DecisionObserver observer,
+      Policy defined,
+      Amender.InForce inForce) {
+    this(
+        store,
+        waitingRoom,
+        observer,
+        new Definition(defined, inForce.policy(), inForce.shadow(), store));
   }
 
   private RateLimiter(
@@ -42,11 +52,15 @@ public final class RateLimiter {
         observer == null ? this : new RateLimiter(store, waitingRoom, null, definition);
   }
 
-  RateLimiter redefine(Policy policy) {
-    Definition next = new Definition(policy, store);
+  RateLimiter redefine(Policy defined, Amender.InForce inForce) {
+    Definition next = new Definition(defined, inForce.policy(), inForce.shadow(), store);
     unobserved.definition = next;
     definition = next;
     return this;
+  }
+
+  Policy defined() {
+    return definition.defined();
   }
 
   /**
@@ -57,7 +71,7 @@ public final class RateLimiter {
     return LongKeys.standInFor(key);
   }
 
-  /** The policy as it is defined now. */
+  /** The policy in force now. */
   public Policy policy() {
     return definition.policy();
   }
@@ -77,7 +91,7 @@ public final class RateLimiter {
     Definition current = definition;
     Decision decision =
         current.unlimited() ? UNLIMITED : current.counts().acquire(bounded(key), cost);
-    return observed(current.policy(), key, decision);
+    return observed(current, key, decision);
   }
 
   /** As {@link #tryAcquire(String, long)}, without blocking the caller. */
@@ -90,7 +104,7 @@ public final class RateLimiter {
             : current.counts().acquireAsync(bounded(key), cost);
     return observer == null
         ? answer
-        : answer.thenApply(decision -> observed(current.policy(), key, decision));
+        : answer.thenApply(decision -> observed(current, key, decision));
   }
 
   /**
@@ -99,10 +113,14 @@ public final class RateLimiter {
    */
   public Decision acquire(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
-    Policy policy = policy();
+    Definition current = definition;
+    if (isShadow(current)) {
+      return tryAcquire(key, cost);
+    }
     Decision last =
-        waitingRoom.await(List.of(policy, key), maxWait, () -> unblocking.tryAcquire(key, cost));
-    return observed(policy, key, last);
+        waitingRoom.await(
+            List.of(current.policy(), key), maxWait, () -> unblocking.tryAcquire(key, cost));
+    return observed(current, key, last);
   }
 
   /**
@@ -111,19 +129,23 @@ public final class RateLimiter {
    */
   public CompletableFuture<Decision> acquireAsync(String key, long cost, Duration maxWait) {
     RateLimiter unblocking = forWaiting(maxWait);
-    Policy policy = policy();
+    Definition current = definition;
+    if (isShadow(current)) {
+      return tryAcquireAsync(key, cost).toCompletableFuture();
+    }
     CompletableFuture<Decision> wait =
         waitingRoom.awaitAsync(
-            List.of(policy, key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
+            List.of(current.policy(), key), maxWait, () -> unblocking.tryAcquireAsync(key, cost));
     // Only the wait itself is handed on, since cancelling a later stage would not end it.
-    var unused = wait.thenApply(last -> observed(policy, key, last));
+    var unused = wait.thenApply(last -> observed(current, key, last));
     return wait;
   }
 
   /** Whether a cost of 1 would pass, with {@code remaining} as it stands. Changes nothing. */
   public Decision peek(String key) {
     Definition current = definition;
-    return current.unlimited() ? UNLIMITED : current.counts().peek(bounded(key));
+    Decision decision = current.unlimited() ? UNLIMITED : current.counts().peek(bounded(key));
+    return isShadow(current) ? decision.waived() : decision;
   }
 
   /**
@@ -142,22 +164,38 @@ public final class RateLimiter {
 
   /** A limiter on the same counts with other limits. It does not follow later redefinitions. */
   public RateLimiter withLimits(List<Limit> limits) {
-    return new RateLimiter(store, waitingRoom, observer, policy().withLimits(limits));
+    return with(policy().withLimits(limits));
   }
 
   /** A limiter on the same counts with another block. It does not follow later redefinitions. */
   public RateLimiter withBlockFor(Duration blockFor) {
-    return new RateLimiter(store, waitingRoom, observer, policy().withBlockFor(blockFor));
+    return with(policy().withBlockFor(blockFor));
   }
 
-  /** This limiter, with its decisions kept from the {@link DecisionObserver}. */
+  /**
+   * This limiter, with its decisions kept from the {@link DecisionObserver}, and no refusal waived
+   * for a shadow.
+   */
   public RateLimiter unobserved() {
     return unobserved;
   }
 
-  private Decision observed(Policy policy, String key, Decision decision) {
+  private RateLimiter with(Policy policy) {
+    return new RateLimiter(
+        store, waitingRoom, observer, new Definition(policy, policy, definition.shadow(), store));
+  }
+
+  private boolean isShadow(Definition current) {
+    return observer != null && current.shadow();
+  }
+
+  private Decision observed(Definition current, String key, Decision decision) {
     if (observer != null) {
-      observer.decided(policy, key, decision);
+      if (current.shadow()) {
+        observer.decidedInShadow(current.policy(), key, decision);
+        return decision.waived();
+      }
+      observer.decided(current.policy(), key, decision);
     }
     return decision;
   }

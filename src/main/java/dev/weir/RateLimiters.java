@@ -22,8 +22,15 @@ public final class RateLimiters implements AutoCloseable {
   private final Store store;
   private final WaitingRoom waitingRoom;
   private final @Nullable DecisionObserver observer;
+  private final Amender amender;
 
   RateLimiters(Store store, WaitingRoom waitingRoom, @Nullable DecisionObserver observer) {
+    this(store, waitingRoom, observer, defined -> new Amender.InForce(defined, false));
+  }
+
+  private RateLimiters(
+      Store store, WaitingRoom waitingRoom, @Nullable DecisionObserver observer, Amender amender) {
+    this.amender = requireNonNull(amender, "amender");
     this.observer = observer;
     this.store = requireNonNull(store, "store");
     this.waitingRoom = waitingRoom;
@@ -49,6 +56,12 @@ public final class RateLimiters implements AutoCloseable {
     return new RateLimiters(store, new WaitingRoom(), requireNonNull(observer, "observer"));
   }
 
+  /** As {@link #using(Store, DecisionObserver)}, with an amender that sees each definition. */
+  public static RateLimiters using(Store store, DecisionObserver observer, Amender amender) {
+    return new RateLimiters(
+        store, new WaitingRoom(), requireNonNull(observer, "observer"), amender);
+  }
+
   /**
    * Adds the policy, or replaces the one of the same name. A limiter obtained earlier follows the
    * new definition.
@@ -58,8 +71,31 @@ public final class RateLimiters implements AutoCloseable {
         policy.name(),
         (name, existing) ->
             existing == null
-                ? new RateLimiter(store, waitingRoom, observer, policy)
-                : existing.redefine(policy));
+                ? new RateLimiter(store, waitingRoom, observer, policy, amender.amend(policy))
+                : redefine(existing, unamended(policy, existing)));
+  }
+
+  /** Asks the {@link Amender} again about the policy of this name, if there is one. */
+  public void amend(String name) {
+    byName.computeIfPresent(name, (same, existing) -> redefine(existing, existing.defined()));
+  }
+
+  private RateLimiter redefine(RateLimiter limiter, Policy defined) {
+    return limiter.redefine(defined, amender.amend(defined));
+  }
+
+  /** {@code define(limiter.policy().withBlockFor(..))} must not make amended limits its own. */
+  @SuppressWarnings("ReferenceEquality") // Only a copy of the policy in force has the same list.
+  private static Policy unamended(Policy policy, RateLimiter existing) {
+    List<Limit> defined = existing.defined().limits();
+    if (policy.limits() != existing.policy().limits() || policy.limits().equals(defined)) {
+      return policy;
+    }
+    try {
+      return policy.withLimits(defined);
+    } catch (IllegalArgumentException otherAlgorithm) {
+      return policy;
+    }
   }
 
   /**

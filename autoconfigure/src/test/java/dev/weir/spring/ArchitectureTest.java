@@ -24,7 +24,7 @@ class ArchitectureTest {
     "dev.weir.spring.address, com.github.jgonian.. io.netty.util org.apache.commons.logging",
     "dev.weir.spring.rule, dev.weir.spring dev.weir.spring.address org.springframework.util"
         + " org.springframework.http.server org.springframework.web.util.. javax.crypto",
-    "dev.weir.spring.actuate, dev.weir.spring.rule io.micrometer.core..",
+    "dev.weir.spring.actuate, dev.weir.spring.rule io.micrometer.core.. org.springframework.. jakarta.servlet..",
     "dev.weir.spring.method, dev.weir.spring dev.weir.spring.rule org.springframework.. org.aopalliance.. reactor.core.. org.reactivestreams",
     "dev.weir.spring.servlet, dev.weir.spring dev.weir.spring.rule org.springframework.. jakarta.servlet.."
         + " org.apache.catalina.. org.eclipse.jetty.."

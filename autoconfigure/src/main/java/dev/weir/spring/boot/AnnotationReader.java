@@ -8,9 +8,12 @@ import dev.weir.RateLimiters;
 import dev.weir.spring.method.ArgumentExpression;
 import dev.weir.spring.method.Declaration;
 import dev.weir.spring.method.LimitedMethod;
+import dev.weir.spring.rule.Costs;
 import dev.weir.spring.rule.FromArguments;
 import dev.weir.spring.rule.Key;
 import dev.weir.spring.rule.KeyPart;
+import dev.weir.spring.rule.LimitsText;
+import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.Rule;
 import java.lang.reflect.Method;
 import java.time.Duration;
@@ -25,6 +28,7 @@ final class AnnotationReader {
   private final RateLimiters limiters;
   private final KeyText keys;
   private final TierReader tiers;
+  private final Overrides overrides;
   private final OnFailure onFailure;
 
   AnnotationReader(
@@ -33,12 +37,14 @@ final class AnnotationReader {
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
+      Overrides overrides,
       OnFailure onFailure) {
     this.names = names;
     this.configured = configured;
     this.limiters = limiters;
     this.keys = keys;
     this.tiers = tiers;
+    this.overrides = overrides;
     this.onFailure = onFailure;
   }
 
@@ -63,7 +69,8 @@ final class AnnotationReader {
           "this policy counts only some HTTP statuses, and the method has none. Annotate the"
               + " controller's handler, or name a policy without count.");
     }
-    Policy policy = limiters.get(basis.rule().name()).policy();
+    // Not the policy in force: an override must never stop start-up.
+    Policy policy = overrides.catalog().defined(basis.rule().name());
     Rule rule =
         text.check("key", keyText, () -> KeyText.checkSuits(basis.rule(), policy.blockFor()));
     String cost = declared.cost();
@@ -139,8 +146,8 @@ final class AnnotationReader {
                 "blockFor",
                 declared.blockFor(),
                 () -> unblocked.withBlockFor(duration(declared.blockFor()))));
-    Rule rule =
-        new Rule(name, key, tiers.none(limiter, key), arguments -> 1L, null, false, Duration.ZERO);
+    Rule rule = new Rule(name, key, tiers.none(limiter, key), arguments -> 1L, null, Duration.ZERO);
+    overrides.govern(rule, List.of());
     return new Basis(rule, !declared.key().isEmpty(), false);
   }
 
@@ -156,8 +163,7 @@ final class AnnotationReader {
     return KeyText.compose(parts);
   }
 
-  private static FromArguments<Long> cost(
-      String text, Method method, Policy policy, boolean hasTiers) {
+  private FromArguments<Long> cost(String text, Method method, Policy policy, boolean hasTiers) {
     if (ArgumentExpression.isOne(text)) {
       ArgumentExpression value = new ArgumentExpression(text, method);
       // The caller chooses the arguments, and must not be able to make a call free.
@@ -170,7 +176,10 @@ final class AnnotationReader {
       throw new IllegalArgumentException(
           "this is neither a whole number nor SpEL. Write one such as 5 or #items.size().");
     }
-    return Costs.fixed(Long.parseLong(text), policy, hasTiers);
+    long permits = Long.parseLong(text);
+    FromArguments<Long> fixed = Costs.fixed(permits, policy, hasTiers);
+    overrides.requireRoomFor(policy.name(), permits);
+    return fixed;
   }
 
   private static Algorithm algorithm(String text) {

@@ -2,8 +2,8 @@ package dev.weir.spring.boot;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.weir.spring.rule.Spelling;
 import java.util.Arrays;
-import java.util.Locale;
 
 /** Reads and writes enum constants as configuration spells them, such as {@code sliding-log}. */
 final class Choice {
@@ -26,11 +26,10 @@ final class Choice {
   }
 
   static String spelling(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return Spelling.of(constant);
   }
 
-  /** What is left when letter case, spaces, dashes and underscores are set aside. */
   static String letters(String text) {
-    return text.toLowerCase(Locale.ROOT).replaceAll("[\\s_-]", "");
+    return Spelling.letters(text);
   }
 }

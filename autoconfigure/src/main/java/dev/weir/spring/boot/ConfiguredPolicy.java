@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import dev.weir.OnFailure;
 import dev.weir.Policy;
 import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import dev.weir.spring.rule.LimitsText;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;

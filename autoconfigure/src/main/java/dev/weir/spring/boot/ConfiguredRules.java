@@ -3,7 +3,9 @@ package dev.weir.spring.boot;
 import dev.weir.Policy;
 import dev.weir.RateLimiters;
 import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import dev.weir.spring.rule.Costs;
 import dev.weir.spring.rule.Key;
+import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.Rule;
 import java.time.Duration;
 import java.util.Collection;
@@ -24,9 +26,11 @@ final class ConfiguredRules {
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
+      Overrides overrides,
       Settings settings) {
     for (ConfiguredPolicy source : policies) {
       Rule rule = read(source, limiters, keys, tiers, settings);
+      overrides.govern(rule, source.paths());
       byLetters.put(Choice.letters(rule.name()), new Entry(source, rule));
     }
   }
@@ -77,7 +81,6 @@ final class ConfiguredRules {
             statuses.isEmpty()
                 ? null
                 : settings.check(source.property("count"), () -> StatusText.parse(statuses)),
-            properties.shadow(),
             Duration.ZERO);
     return settings.check(
         source.property("key"), () -> KeyText.checkSuits(rule, policy.blockFor()));

@@ -8,6 +8,7 @@ import dev.weir.spring.method.LimitedMethods;
 import dev.weir.spring.method.RateLimitAdvisor;
 import dev.weir.spring.rule.CurrentRequest;
 import dev.weir.spring.rule.Enforcer;
+import dev.weir.spring.rule.Overrides;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -54,11 +55,13 @@ class MethodConfiguration {
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
+      Overrides overrides,
       WeirProperties properties) {
     InlineNames names = new InlineNames(new AnnotatedBeans(beans, methods));
     return new AnnotationRules(
         methods,
-        new AnnotationReader(names, configured, limiters, keys, tiers, properties.onFailure()));
+        new AnnotationReader(
+            names, configured, limiters, keys, tiers, overrides, properties.onFailure()));
   }
 
   @Bean

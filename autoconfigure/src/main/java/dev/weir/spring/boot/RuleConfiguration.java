@@ -4,8 +4,10 @@ import dev.weir.RateLimiters;
 import dev.weir.Store;
 import dev.weir.spring.TierResolver;
 import dev.weir.spring.address.ClientAddresses;
+import dev.weir.spring.rule.Catalog;
 import dev.weir.spring.rule.Enforcer;
 import dev.weir.spring.rule.HeaderStyle;
+import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.ProblemBodies;
 import dev.weir.spring.rule.ResponseFields;
 import dev.weir.spring.rule.Tallies;
@@ -15,8 +17,10 @@ import java.util.Set;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.json.JsonWriter;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.event.ContextRefreshedEvent;
 
 /** Turns the properties into limiters and rules, with nothing that depends on a server. */
 @Configuration(proxyBeanMethods = false)
@@ -24,8 +28,18 @@ class RuleConfiguration {
 
   // The store is a bean, and is closed as one.
   @Bean(destroyMethod = "")
-  RateLimiters rateLimiters(Store store, Tallies tallies, ConfiguredPolicies policies) {
-    return policies.defineIn(RateLimiters.using(store, tallies));
+  RateLimiters rateLimiters(Overrides overrides, ConfiguredPolicies policies) {
+    return policies.defineIn(overrides.limiters());
+  }
+
+  @Bean
+  Overrides weirOverrides(Store store, Tallies tallies, ConfiguredPolicies policies) {
+    return Overrides.in(store, tallies, new Catalog(policies.shadows()));
+  }
+
+  @Bean
+  ApplicationListener<ContextRefreshedEvent> weirOverrideLogging(Overrides overrides) {
+    return refreshed -> overrides.startLogging();
   }
 
   @Bean
@@ -43,8 +57,10 @@ class RuleConfiguration {
       Settings settings,
       ClientAddresses addresses,
       Tallies tallies,
+      Overrides overrides,
       ObjectProvider<TierResolver> resolver) {
-    return new TierReader(settings, new TierKeys(addresses), tallies, resolver.getIfAvailable());
+    return new TierReader(
+        settings, new TierKeys(addresses), tallies, overrides, resolver.getIfAvailable());
   }
 
   @Bean
@@ -53,8 +69,9 @@ class RuleConfiguration {
       RateLimiters limiters,
       KeyText keys,
       TierReader tiers,
+      Overrides overrides,
       Settings settings) {
-    return new ConfiguredRules(policies.all(), limiters, keys, tiers, settings);
+    return new ConfiguredRules(policies.all(), limiters, keys, tiers, overrides, settings);
   }
 
   @Bean

@@ -6,6 +6,8 @@ import dev.weir.spring.TierResolver;
 import dev.weir.spring.boot.WeirProperties.TierProperties;
 import dev.weir.spring.rule.Key;
 import dev.weir.spring.rule.KeyKind;
+import dev.weir.spring.rule.LimitsText;
+import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.Tallies;
 import dev.weir.spring.rule.Tally;
 import dev.weir.spring.rule.Tier;
@@ -14,7 +16,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a policy's {@code tiers} into {@link Tiers}. Its errors name keys by position alone. */
@@ -24,10 +25,17 @@ final class TierReader {
   private final Names names;
   private final TierKeys keys;
   private final Tallies tallies;
+  private final Overrides overrides;
   private final @Nullable TierResolver resolver;
 
-  TierReader(Settings settings, TierKeys keys, Tallies tallies, @Nullable TierResolver resolver) {
+  TierReader(
+      Settings settings,
+      TierKeys keys,
+      Tallies tallies,
+      Overrides overrides,
+      @Nullable TierResolver resolver) {
     this.tallies = tallies;
+    this.overrides = overrides;
     this.keys = keys;
     this.settings = settings;
     this.names = new Names(settings);
@@ -58,9 +66,7 @@ final class TierReader {
         .distinct(tiers, policy.properties().tiers())
         .forEach(
             (name, properties) -> {
-              Tier tier =
-                  tier(
-                      tiers + "." + name, properties, base, tallies.of(base.policy().name(), name));
+              Tier tier = tier(tiers + "." + name, name, properties, base);
               byName.put(name, tier);
               list(tiers + "." + name + ".keys", properties.keys(), key, tier, byKey);
             });
@@ -68,10 +74,11 @@ final class TierReader {
   }
 
   private Tier baseTier(RateLimiter base) {
-    return new Tier(base, tallies.of(base.policy().name(), Tallies.DEFAULT_TIER));
+    return new Tier(base, tallies.of(base.policy().name(), Tallies.DEFAULT_TIER), overrides);
   }
 
-  private Tier tier(String property, TierProperties properties, RateLimiter base, Tally tally) {
+  private Tier tier(String property, String name, TierProperties properties, RateLimiter base) {
+    Tally tally = tallies.of(base.policy().name(), name);
     List<String> limits = settings.unsplit(property + ".limits");
     List<Limit> own =
         limits.isEmpty()
@@ -80,12 +87,8 @@ final class TierReader {
                 property + ".limits",
                 () -> base.withLimits(LimitsText.parse(limits)).policy().limits());
     Duration blockFor = properties.blockFor();
-    UnaryOperator<RateLimiter> terms =
-        policy -> {
-          RateLimiter limited = own == null ? policy : policy.withLimits(own);
-          return blockFor == null ? limited : limited.withBlockFor(blockFor);
-        };
-    return settings.check(property + ".block-for", () -> new Tier(base, terms, tally));
+    return settings.check(
+        property + ".block-for", () -> new Tier(base, name, own, blockFor, tally, overrides));
   }
 
   private void checkHasKeys(String property, TierProperties tier) {

@@ -24,6 +24,7 @@ public class WeirAutoConfiguration {
     MethodConfiguration.class,
     ServletConfiguration.class,
     MonitoringConfiguration.class,
+    EndpointConfiguration.class,
     Startup.Serving.class,
     Startup.class
   })

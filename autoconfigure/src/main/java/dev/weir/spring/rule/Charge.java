@@ -2,8 +2,16 @@ package dev.weir.spring.rule;
 
 import dev.weir.Decision;
 
-/** What one rule decided about one request. */
-record Charge(Claim claim, long permits, Decision decision) {
+/**
+ * What one rule decided about one request.
+ *
+ * @param shadow noted once, since an override can change it while the request is answered
+ */
+record Charge(Claim claim, long permits, Decision decision, boolean shadow) {
+
+  Charge(Claim claim, long permits, Decision decision) {
+    this(claim, permits, decision, claim.tier().shadow());
+  }
 
   Rule rule() {
     return claim.rule();
@@ -14,7 +22,7 @@ record Charge(Claim claim, long permits, Decision decision) {
   }
 
   boolean refuses() {
-    return !decision.allowed() && !rule().shadow();
+    return !decision.allowed() && !shadow;
   }
 
   Refusal asRefusal() {

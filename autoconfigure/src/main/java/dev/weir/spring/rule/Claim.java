@@ -52,10 +52,10 @@ record Claim(Rule rule, String key, Tier tier, long cost) {
   }
 
   private Decision record(Decision decision) {
-    return tier.tally().record(tier.limiter().policy(), rule.key(), key, decision, rule.shadow());
+    return tier.tally().record(tier.limiter().policy(), rule.key(), key, decision, tier.shadow());
   }
 
   boolean waits() {
-    return !rule.maxWait().isZero() && !rule.shadow();
+    return !rule.maxWait().isZero() && !tier.shadow();
   }
 }

@@ -52,7 +52,7 @@ public final class ResponseFields {
     Items items = new Items();
     for (int i = 0; i < charges.size(); i++) {
       Charge charge = charges.get(i);
-      if (!charge.rule().shadow() && !isChargedAgain(charges, i)) {
+      if (!charge.shadow() && !isChargedAgain(charges, i)) {
         items.add(charge.tier().wordingOf(charge.decision()), charge.decision());
       }
     }

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * A policy made ready for requests.
  *
  * @param counted the statuses that keep their charge; null if all do
- * @param shadow whether it only counts, and never refuses
  * @param maxWait how long a request may wait for permits; zero for not at all
  */
 public record Rule(
@@ -18,26 +17,30 @@ public record Rule(
     Tiers tiers,
     FromArguments<Long> cost,
     @Nullable IntPredicate counted,
-    boolean shadow,
     Duration maxWait) {
 
   /** The narrowest first, so that a noisy client is stopped before it touches a shared quota. */
   public static final Comparator<Rule> ASKING_ORDER = Comparator.comparingInt(Rule::breadth);
 
   public Rule withKey(Key key) {
-    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+    return new Rule(name, key, tiers, cost, counted, maxWait);
   }
 
   public Rule withTiers(Tiers tiers) {
-    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+    return new Rule(name, key, tiers, cost, counted, maxWait);
   }
 
   public Rule withCost(FromArguments<Long> cost) {
-    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+    return new Rule(name, key, tiers, cost, counted, maxWait);
   }
 
   public Rule withMaxWait(Duration maxWait) {
-    return new Rule(name, key, tiers, cost, counted, shadow, maxWait);
+    return new Rule(name, key, tiers, cost, counted, maxWait);
+  }
+
+  /** Whether the policy now only counts, and never refuses. A tier may differ. */
+  public boolean shadow() {
+    return tiers.base().shadow();
   }
 
   /** The permits that a request takes, for a rule whose cost reads no arguments. */

@@ -63,15 +63,24 @@ public final class Tallies implements DecisionObserver {
     refusalWatchers.add(watcher);
   }
 
-  /** The Java API knows no tiers and no shadow. */
   @Override
   public void decided(Policy policy, String key, Decision decision) {
+    tallyOf(policy).record(policy, null, key, decision, false);
+  }
+
+  @Override
+  public void decidedInShadow(Policy policy, String key, Decision decision) {
+    tallyOf(policy).record(policy, null, key, decision, true);
+  }
+
+  /** The Java API knows no tiers. */
+  private Tally tallyOf(Policy policy) {
     Tally tally = defaultTiers.get(policy.name());
     if (tally == null) {
       Tally other = overflow;
       tally = other == null ? ofPolicyFromCode(policy.name()) : other;
     }
-    tally.record(policy, null, key, decision, false);
+    return tally;
   }
 
   private synchronized Tally ofPolicyFromCode(String policy) {

@@ -1,6 +1,7 @@
 package dev.weir.spring.rule;
 
 import dev.weir.spring.TierResolver;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -29,6 +30,17 @@ public final class Tiers {
   /** The policy's own limits, for everyone who is in no tier. */
   Tier base() {
     return base;
+  }
+
+  /** The tiers other than the base, by name. */
+  Collection<Tier> named() {
+    return byName.values();
+  }
+
+  /** The tier of this name, whatever its letter case and dashes; null if there is none. */
+  @Nullable Tier named(String name) {
+    Tier exact = byName.get(name);
+    return exact != null ? exact : Spelling.find(byName, name);
   }
 
   /** Whether any key can be found, without which no token would ever count. */

@@ -23,7 +23,7 @@ public final class Verdict {
   /** What a cost of 1 would meet. Waits for the store, and counts as no decision. */
   public static Verdict peek(Rule rule, String key) {
     Claim claim = claim(rule, key, 1);
-    return new Verdict(new Charge(claim, 0, claim.tier().limiter().peek(key)));
+    return new Verdict(new Charge(claim, 0, claim.tier().limiter().unobserved().peek(key)));
   }
 
   private static Claim claim(Rule rule, String key, long cost) {

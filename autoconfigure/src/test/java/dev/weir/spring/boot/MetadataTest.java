@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.weir.spring.rule.HeaderStyle;
+import dev.weir.spring.rule.LimitsText;
 import java.io.IOException;
 import java.lang.reflect.RecordComponent;
 import java.net.URL;

@@ -102,7 +102,7 @@ class PathMatchTest {
   }
 
   private static Route routeOf(String pattern) {
-    Rule rule = new Rule(pattern, new Key(List.of()), null, null, null, false, Duration.ZERO);
+    Rule rule = new Rule(pattern, new Key(List.of()), null, null, null, Duration.ZERO);
     return new Route(rule, List.of(PathMatch.including(pattern)), List.of(), Set.of());
   }
 

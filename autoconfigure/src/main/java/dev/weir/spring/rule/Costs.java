@@ -1,16 +1,15 @@
-package dev.weir.spring.boot;
+package dev.weir.spring.rule;
 
 import dev.weir.Limit;
 import dev.weir.Policy;
-import dev.weir.spring.rule.FromArguments;
 
 /** Checks a cost that is the same for every request. */
-final class Costs {
+public final class Costs {
 
   private Costs() {}
 
   /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
-  static FromArguments<Long> fixed(long cost, Policy policy, boolean hasTiers) {
+  public static FromArguments<Long> fixed(long cost, Policy policy, boolean hasTiers) {
     if (cost < 1) {
       throw new IllegalArgumentException("a cost is at least 1. Write 1 or more.");
     }

@@ -1,16 +1,16 @@
-package dev.weir.spring.boot;
+package dev.weir.spring.rule;
 
 import dev.weir.InvalidLimitException;
 import dev.weir.Limit;
 import java.util.List;
 
 /** Reads limits for an error message that already quotes them. */
-final class LimitsText {
+public final class LimitsText {
 
   private LimitsText() {}
 
   /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
-  static List<Limit> parse(List<String> texts) {
+  public static List<Limit> parse(List<String> texts) {
     if (texts.isEmpty()) {
       throw new IllegalArgumentException(
           "a policy needs limits. Write one such as 100/m, or unlimited.");

@@ -1,0 +1,69 @@
+package dev.weir.spring.boot;
+
+import dev.weir.spring.actuate.Instance;
+import dev.weir.spring.actuate.StoreWatch;
+import dev.weir.spring.actuate.StrictArguments;
+import dev.weir.spring.actuate.UnreadableBodies;
+import dev.weir.spring.actuate.WeirEndpoint;
+import dev.weir.spring.rule.MostRefused;
+import dev.weir.spring.rule.Overrides;
+import dev.weir.spring.rule.Tallies;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+
+/** The {@code weir} endpoint, in an application that has Actuator and exposes it. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(
+    name =
+        "org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint")
+class EndpointConfiguration {
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnAvailableEndpoint(WeirEndpoint.class)
+  static class Exposed {
+
+    // Refusals are ranked from the moment that this bean is made.
+    @Bean
+    @Lazy(false)
+    WeirEndpoint weirEndpoint(
+        Overrides overrides,
+        Tallies tallies,
+        MostRefused mostRefused,
+        StoreWatch store,
+        ApplicationContext context) {
+      Instance instance = new Instance(context.getStartupDate(), isWritable(context));
+      return new WeirEndpoint(overrides, tallies, mostRefused, store, instance);
+    }
+
+    @Bean
+    StrictArguments weirEndpointArguments() {
+      return new StrictArguments();
+    }
+
+    /** A default that was set for all endpoints is no decision to let limits be changed. */
+    private static boolean isWritable(ApplicationContext context) {
+      EndpointAccessResolver access =
+          context.getBeanProvider(EndpointAccessResolver.class).getIfUnique();
+      return access != null
+          && access.accessFor(WeirEndpoint.ID, Access.READ_ONLY) == Access.UNRESTRICTED
+          && !context.getEnvironment().getProperty("management.endpoint.weir.access", "").isBlank();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.web.servlet.DispatcherServlet")
+    static class OnMvc {
+      @Bean
+      UnreadableBodies weirUnreadableBodies(ObjectProvider<PathMappedEndpoints> endpoints) {
+        return new UnreadableBodies(() -> endpoints.getObject().getPath(WeirEndpoint.ID));
+      }
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.weir.spring.rule;
+
+/** An operator's request has failed. The message has the cause and the fix, and never a key. */
+public final class OperationException extends RuntimeException {
+
+  private final int status;
+
+  public OperationException(int status, String message) {
+    super(message, null, false, false);
+    this.status = status;
+  }
+
+  public static OperationException badRequest(String message) {
+    return new OperationException(400, message);
+  }
+
+  /** Does not quote the name, where a token may have been typed by mistake. */
+  static OperationException unknownPolicy(Catalog catalog) {
+    return new OperationException(
+        404,
+        "No policy has this name. Use one of %s."
+            .formatted(catalog.names().stream().limit(20).toList()));
+  }
+
+  /** The HTTP status that fits. */
+  public int status() {
+    return status;
+  }
+}
