@@ -55,6 +55,7 @@
             <include>ApplicationWithItsOwnRedisTest</include>
             <include>RedisSettings*Test</include>
             <include>Peers*Test</include>
+            <include>EndpointAccessTest</include>
             <include>HealthComponentTest</include>
           </includes>
         </configuration>

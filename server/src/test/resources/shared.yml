@@ -3,6 +3,7 @@ weir:
   server.api-secret: s3cret-é
   policies:
     exports: { limits: 2/h }
+    tuned: { limits: 1/h }
     heavy: { limits: 10/h, cost: 4 }
     trial: { paths: /trial, limits: 1/h, shadow: true }
     api:

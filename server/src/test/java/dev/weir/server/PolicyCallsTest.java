@@ -2,6 +2,8 @@ package dev.weir.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.SharedMap;
+import dev.weir.Store;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.statsd.StatsdMeterRegistry;
 import java.time.Duration;
@@ -35,6 +37,19 @@ class PolicyCallsTest {
 
     Sidecar.CLOCK.advance(Duration.ofMinutes(30));
     assertThat(acquire("policy=exports&key=alice").status()).isEqualTo(200);
+  }
+
+  @Test
+  void theStoresOverridesGovernIt() {
+    SharedMap overrides = sidecar.context().getBean(Store.class).sharedMap("overrides");
+    acquire("policy=tuned&key=alice");
+
+    overrides.put("tuned\t\tlimits", "1 2/h");
+    assertThat(acquire("policy=tuned&key=alice").status()).isEqualTo(200);
+    assertThat(acquire("policy=tuned&key=alice").status()).isEqualTo(429);
+
+    overrides.put("tuned\t\tshadow", "1 true");
+    assertThat(acquire("policy=tuned&key=alice").status()).isEqualTo(200);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.weir.spring.boot;
 
 import dev.weir.spring.actuate.Instance;
+import dev.weir.spring.actuate.LostArguments;
 import dev.weir.spring.actuate.StoreWatch;
 import dev.weir.spring.actuate.StrictArguments;
 import dev.weir.spring.actuate.UnreadableBodies;
@@ -60,6 +61,11 @@ class EndpointConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = "org.springframework.web.servlet.DispatcherServlet")
     static class OnMvc {
+      @Bean
+      LostArguments weirLostArguments() {
+        return new LostArguments();
+      }
+
       @Bean
       UnreadableBodies weirUnreadableBodies(ObjectProvider<PathMappedEndpoints> endpoints) {
         return new UnreadableBodies(() -> endpoints.getObject().getPath(WeirEndpoint.ID));

@@ -215,6 +215,16 @@ class EndpointTest {
   }
 
   @Test
+  void aKeyThatIsLostOnTheWayDropsNoOverride() {
+    post(server, "api", "{'limits':'9/d'}");
+
+    String json = "{\"key\":\"a\"}";
+    assertThat(server.sendBody("DELETE /actuator/weir/api", json).statusCode()).isEqualTo(400);
+    assertThat(server.send("DELETE /actuator/weir/api?=a").statusCode()).isEqualTo(400);
+    assertThat(stored().all()).hasSize(1);
+  }
+
+  @Test
   void anUnknownPolicyGets404AndTheKnownNames() {
     assertThat(
             List.of(
