@@ -140,6 +140,13 @@ class MonitoringTest {
   }
 
   @Test
+  void theSampleShowsItsStoreAndTakesNoWrites() {
+    assertThat(app.send("GET", "/actuator/health").body()).contains("DEGRADED");
+    assertThat(app.send("GET", "/actuator/weir").body()).contains("\"degraded\":true");
+    assertThat(peer.statuses(1, "DELETE", "/actuator/weir/browse?key=k")).containsExactly(405);
+  }
+
+  @Test
   void statsdIsOffUnlessAskedFor() {
     assertThat(peer.has(StatsdMeterRegistry.class)).isFalse();
     assertThat(app.has(StatsdMeterRegistry.class)).isTrue();
