@@ -41,6 +41,8 @@ class MetadataTest {
       if (json.contains(WeirProperties.class.getName())) {
         JsonNode root = new ObjectMapper().readTree(json);
         root.path("properties").forEach(p -> described.put(p.get("name").asText(), p));
+        // Boot describes each endpoint's own properties.
+        described.keySet().removeIf(name -> name.startsWith("management.endpoint."));
         root.path("hints")
             .forEach(h -> hints.put(h.get("name").asText(), h.findValuesAsText("value")));
       }
