@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.weir.spring.rule.KeyIds;
 import dev.weir.spring.rule.KeyMasks;
+import dev.weir.spring.rule.KnownTokens;
 import dev.weir.spring.rule.MostRefused;
 import dev.weir.spring.rule.Tallies;
 import java.time.InstantSource;
@@ -28,7 +29,8 @@ class RefusalsConfiguration {
           ConfiguredRules.Entry entry = rules.find(policy);
           return entry == null || !entry.rule().name().equals(policy) ? null : entry.rule().key();
         },
-        policy -> shown.contains(Choice.letters(policy)));
+        policy -> shown.contains(Choice.letters(policy)),
+        new KnownTokens(rules.all().stream().map(ConfiguredRules.Entry::rule).toList()));
   }
 
   @Bean

@@ -10,8 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes keys fit for pages and logs.
  *
- * <p>Any header, parameter or expression may carry a credential, so a value is masked unless there
- * is a reason to think it harmless. A wrong guess then hides a name, and does not show a secret.
+ * <p>An operator must see who is refused, so what a request sends by name is shown unless there is
+ * a reason to think it secret. What code computes could be anything, and is masked unless there is
+ * a reason to think it harmless.
  */
 public final class KeyMasks {
 
@@ -20,25 +21,32 @@ public final class KeyMasks {
 
   private static final Pattern NAMES_SOMEONE =
       Pattern.compile(
-          "(?i)user|login|email|tenant|customer|account|client.?id|org.?id|organi[sz]ation|team");
+          "(?i)user|login|email|tenant|customer|account|client|name|org.?id|organi[sz]ation|team");
   private static final Pattern NAMES_A_SECRET =
       Pattern.compile(
-          "(?i)key|token|secret|auth|pass|pwd|cookie|session|credential|jwt|signature|code|otp");
+          "(?i)key|token|secret|auth|pass|pwd|cookie|sess|credential|jwt|signature|code|otp"
+              + "|bearer|[cx]srf|hmac|(?<![a-z])(sid|sig|pin)(?![a-z])");
   private static final Pattern LOOKS_SECRET =
       Pattern.compile("(?i)^(bearer|basic) |(?=[\\w+/=-]*\\d)[\\w+/=-]{20}");
   private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:./]{1,49}|[a-z]{1,7}");
   private static final Pattern COMPOSITE_PART = Pattern.compile("(?s)(?:[^|\\\\]|\\\\.?)++");
+  private static final Pattern ESCAPED = Pattern.compile("(?s)\\\\(.)");
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
 
   private final Function<String, @Nullable Key> configuredKeys;
   private final Predicate<String> vouchedFor;
+  private final KnownTokens tokens;
 
   /**
-   * Both take a policy's name.
+   * Both functions take a policy's name.
    *
    * @param vouchedFor whether the application says that the policy's keys are no secrets
    */
-  public KeyMasks(Function<String, @Nullable Key> configuredKeys, Predicate<String> vouchedFor) {
+  public KeyMasks(
+      Function<String, @Nullable Key> configuredKeys,
+      Predicate<String> vouchedFor,
+      KnownTokens tokens) {
+    this.tokens = tokens;
     this.configuredKeys = configuredKeys;
     this.vouchedFor = vouchedFor;
   }
@@ -60,11 +68,11 @@ public final class KeyMasks {
       KeyKind kind = kindOf(text);
       String prefix = kind == null ? "" : kind.spell("");
       String value = text.substring(prefix.length());
-      boolean shown =
-          kind == null
-              ? bareIsShown
-              : vouched || isHarmless(kind, value, i < parts.size() ? parts.get(i) : null);
-      boolean holdsToken = text.contains(KeyKind.TOKEN.spell(""));
+      KeyPart part = i < parts.size() ? parts.get(i) : null;
+      boolean shown = kind == null ? bareIsShown : vouched || isHarmless(kind, value, part);
+      String sent = parts.size() > 1 ? ESCAPED.matcher(value).replaceAll("$1") : value;
+      boolean holdsToken =
+          text.contains(KeyKind.TOKEN.spell("")) || isTokenByAnotherName(kind, sent, part);
       masked.add(shown && !holdsToken ? text : prefix + MASK);
     }
     return printable(masked.toString());
@@ -79,6 +87,12 @@ public final class KeyMasks {
     return null;
   }
 
+  private boolean isTokenByAnotherName(
+      @Nullable KeyKind kind, String value, @Nullable KeyPart part) {
+    return (kind == KeyKind.HEADER || kind == KeyKind.PARAM || kind == KeyKind.PATH)
+        && (tokens.isListed(value) || (part != null && tokens.arriveIn(part)));
+  }
+
   private static boolean isHarmless(KeyKind kind, String value, @Nullable KeyPart part) {
     // Any part falls back to the address when its value is missing.
     if (kind == KeyKind.IP || kind == KeyKind.GLOBAL) {
@@ -90,11 +104,13 @@ public final class KeyMasks {
     return switch (kind) {
       case HOST -> true;
       case PRINCIPAL -> !LOOKS_SECRET.matcher(value).find();
-      default ->
-          NAMES_SOMEONE.matcher(part.name()).find()
-              && !NAMES_A_SECRET.matcher(part.name()).find()
-              && !LOOKS_SECRET.matcher(value).find();
+      case HEADER, PARAM, PATH -> !seemsSecret(part, value);
+      default -> NAMES_SOMEONE.matcher(part.name()).find() && !seemsSecret(part, value);
     };
+  }
+
+  private static boolean seemsSecret(KeyPart part, String value) {
+    return NAMES_A_SECRET.matcher(part.name()).find() || LOOKS_SECRET.matcher(value).find();
   }
 
   private static String printable(String text) {

@@ -43,6 +43,11 @@ public final class Tiers {
     return exact != null ? exact : Spelling.find(byName, name);
   }
 
+  /** The values that the tiers list. */
+  Collection<String> listedValues() {
+    return byKey.keySet();
+  }
+
   /** Whether any key can be found, without which no token would ever count. */
   public boolean knowsKeys() {
     return !byKey.isEmpty() || resolver != null;

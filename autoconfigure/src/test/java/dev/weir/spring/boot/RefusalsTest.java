@@ -92,6 +92,22 @@ class RefusalsTest {
         .matches("refused by api \\(tier default\\) for \\d+ ms: \\*{4} \\[weir-id-\\w{24}]");
   }
 
+  @Test
+  void aTokenThatOnePolicyListsIsMaskedInAnotherButAListedNameIsNot() {
+    Startups.with(
+            """
+            weir.policies:
+              api: {limits: 1/h, key: "token:K", tiers.gold.keys: [s3cret]}
+              clients: {limits: 1/h, key: "header:X-Client", tiers.gold.keys: [acme]}
+            """)
+        .run(
+            context -> {
+              MostRefused most = context.getBean(MostRefused.class);
+              assertThat(most.mask("clients", "header:s3cret")).isEqualTo("header:****");
+              assertThat(most.mask("clients", "header:acme")).isEqualTo("header:acme");
+            });
+  }
+
   private static List<Long> counts(Tallies tallies, String policy) {
     return Stream.of(Outcome.values()).map(tallies.of(policy, "default")::count).toList();
   }

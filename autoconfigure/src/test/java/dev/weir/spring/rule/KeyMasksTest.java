@@ -3,6 +3,7 @@ package dev.weir.spring.rule;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,10 +27,25 @@ class KeyMasksTest {
           token:K,                 ip:10.0.0.1,               ip:10.0.0.1
           token:K+ip,              token:a\\|ip:b|ip:10.0.0.1, token:****|ip:10.0.0.1
           ip+token:K,              ip:10.0.0.1|token:abc,     ip:10.0.0.1|token:****
-          header:Tenant+header:K,  header:acme|header:abc,    header:acme|header:****
+          header:Foo+header:Key,   header:acme|header:abc,    header:acme|header:****
           header:Authorization,    header:abc,                header:****
           header:X-User-Key,       header:abc,                header:****
-          header:X-Foo,            header:abc,                header:****
+          header:X-Foo,            header:abc,                header:abc
+          header:X-Client,         header:acme,               header:acme
+          param:name,              param:bob,                 param:bob
+          path:id,                 path:42,                   path:42
+          path:id,                 path:0123456789abcdef0123, path:****
+          path:resetToken,         path:abc,                  path:****
+          param:sid,               param:abc,                 param:****
+          param:shipping,          param:abc,                 param:abc
+          header:X-Client,         header:DEF321,             header:****
+          param:name,              param:def321,              param:****
+          path:id,                 path:DEF321,               path:****
+          path:id+ip,              path:a\\|b|ip:10.0.0.1,    path:****|ip:10.0.0.1
+          header:x-caller,         header:unlisted,           header:****
+          header:X-Client,         param:abc,                 param:****
+          bean:client,             bean:acme,                 bean:acme
+          spel:name,               spel:bob,                  spel:bob
           header:X-User,           header:Basic YTpi,         header:****
           header:X-User,           header:sk_live_4eC39HqLyjWDarjtT, header:****
           param:username,          param:bob@example.com,     param:bob@example.com
@@ -43,7 +59,7 @@ class KeyMasksTest {
           ,                        alice,                     ****
           ,                        ip:10.0.0.1,               ip:10.0.0.1
           """)
-  void aValueIsShownOnlyIfItIsKnownToBeHarmless(String source, String key, String shown) {
+  void aValueIsShownUnlessItMayBeASecret(String source, String key, String shown) {
     assertThat(mask(source, false, key)).isEqualTo(shown);
   }
 
@@ -53,6 +69,7 @@ class KeyMasksTest {
     "bean:caller, bean:abc, bean:abc",
     ", alice|token:abc, ****",
     "token:K, abc, ****",
+    "header:X-Client, header:DEF321, header:****",
     "header:K+token:K, header:x|token:abc, header:x|token:****"
   })
   void anApplicationMayVouchForAnyKeyButAToken(String source, String key, String shown) {
@@ -70,7 +87,10 @@ class KeyMasksTest {
         source == null
             ? null
             : new Key(Arrays.stream(source.split("\\+")).map(KeyMasksTest::part).toList());
-    return new KeyMasks(policy -> made, policy -> vouched).mask("api", null, key);
+    KnownTokens tokens =
+        new KnownTokens(
+            List.of(new Key(List.of(part("token:X-Caller")))), List.of("DEF321", "a|b"));
+    return new KeyMasks(policy -> made, policy -> vouched, tokens).mask("api", null, key);
   }
 
   private static KeyPart part(String text) {

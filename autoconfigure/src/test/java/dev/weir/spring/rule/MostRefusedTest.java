@@ -28,7 +28,10 @@ class MostRefusedTest {
 
   private MostRefused summaryOf(Tallies source) {
     return new MostRefused(
-        source, new KeyMasks(policy -> null, policy -> true), new KeyIds(), clock);
+        source,
+        new KeyMasks(policy -> null, policy -> true, new KnownTokens(List.of())),
+        new KeyIds(),
+        clock);
   }
 
   private void refuse(String key, int times) {

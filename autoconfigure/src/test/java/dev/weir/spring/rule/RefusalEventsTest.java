@@ -33,7 +33,11 @@ class RefusalEventsTest {
   private volatile CompletableFuture<Boolean> listener = CompletableFuture.completedFuture(true);
   private final RefusalEvents events =
       new RefusalEvents(
-          tallies, new KeyMasks(policy -> null, policy -> false), new KeyIds(), clock, this::hear);
+          tallies,
+          new KeyMasks(policy -> null, policy -> false, new KnownTokens(List.of())),
+          new KeyIds(),
+          clock,
+          this::hear);
 
   private void hear(Object event) {
     listener.join();
