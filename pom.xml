@@ -26,6 +26,7 @@
     <module>compatibility</module>
     <module>sample-app</module>
     <module>docs-tests</module>
+    <module>browser-tests</module>
     <module>benchmarks</module>
   </modules>
 

@@ -25,6 +25,7 @@ public class WeirAutoConfiguration {
     ServletConfiguration.class,
     MonitoringConfiguration.class,
     EndpointConfiguration.class,
+    BoardConfiguration.class,
     Startup.Serving.class,
     Startup.class
   })
