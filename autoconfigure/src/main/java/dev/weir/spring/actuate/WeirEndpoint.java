@@ -9,6 +9,7 @@ import dev.weir.spring.rule.OverrideEditor;
 import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.PolicyReports;
 import dev.weir.spring.rule.Tallies;
+import dev.weir.spring.rule.TypedKeys;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointId;
@@ -46,6 +47,7 @@ public class WeirEndpoint {
       Overrides overrides,
       Tallies tallies,
       MostRefused mostRefused,
+      TypedKeys typedKeys,
       StoreWatch store,
       Instance instance) {
     this.overrides = overrides;
@@ -54,7 +56,7 @@ public class WeirEndpoint {
     this.store = store;
     this.instance = instance;
     this.editor = new OverrideEditor(overrides);
-    this.keys = new KeyDesk(overrides, mostRefused);
+    this.keys = new KeyDesk(overrides, mostRefused, typedKeys);
   }
 
   @ReadOperation

@@ -6,9 +6,11 @@ import dev.weir.spring.actuate.StoreWatch;
 import dev.weir.spring.actuate.StrictArguments;
 import dev.weir.spring.actuate.UnreadableBodies;
 import dev.weir.spring.actuate.WeirEndpoint;
+import dev.weir.spring.address.ClientAddresses;
 import dev.weir.spring.rule.MostRefused;
 import dev.weir.spring.rule.Overrides;
 import dev.weir.spring.rule.Tallies;
+import dev.weir.spring.rule.TypedKeys;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -38,10 +40,12 @@ class EndpointConfiguration {
         Overrides overrides,
         Tallies tallies,
         MostRefused mostRefused,
+        ClientAddresses addresses,
         StoreWatch store,
         ApplicationContext context) {
       Instance instance = new Instance(context.getStartupDate(), isWritable(context));
-      return new WeirEndpoint(overrides, tallies, mostRefused, store, instance);
+      return new WeirEndpoint(
+          overrides, tallies, mostRefused, new TypedKeys(addresses), store, instance);
     }
 
     @Bean

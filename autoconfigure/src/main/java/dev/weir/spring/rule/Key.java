@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Who a rule counts: one part, or a composite of several. */
 public final class Key {
+
+  private static final Pattern COMPOSITE_PART = Pattern.compile("(?s)(?:[^|\\\\]|\\\\.?)++");
 
   private final List<KeyPart> parts;
   private final int tieredIndex;
@@ -81,6 +84,11 @@ public final class Key {
     String prefix = tieredPart().kind().spell("");
     Tier tier = tiers.find(part.startsWith(prefix) ? part.substring(prefix.length()) : key);
     return tier == null ? tiers.base() : tier;
+  }
+
+  /** The parts of a composite, still escaped. */
+  static List<String> partsOf(String composite) {
+    return COMPOSITE_PART.matcher(composite).results().map(found -> found.group()).toList();
   }
 
   /** One part of a composite, with its escapes undone. */

@@ -14,11 +14,13 @@ public final class KeyDesk {
 
   private final Overrides overrides;
   private final MostRefused mostRefused;
+  private final TypedKeys typed;
 
   private record Client(
       String policy, String tier, String key, RateLimiter limiter, boolean shadow) {}
 
-  public KeyDesk(Overrides overrides, MostRefused mostRefused) {
+  public KeyDesk(Overrides overrides, MostRefused mostRefused, TypedKeys typed) {
+    this.typed = typed;
     this.overrides = overrides;
     this.mostRefused = mostRefused;
   }
@@ -61,8 +63,21 @@ public final class KeyDesk {
       boolean shadow = overrides.shadow(policy.name(), null);
       return new Client(policy.name(), Tallies.DEFAULT_TIER, key, limiter, shadow);
     }
-    Tier tier = tierOf(rule, key, mostRefused.tierOf(keyOrId));
-    return new Client(policy.name(), tier.name(), key, tier.limiter(), tier.shadow());
+    Client exact = clientOf(rule, key, mostRefused.tierOf(keyOrId));
+    String requested = KeyIds.isId(keyOrId) ? key : typed.asRequested(rule.key(), key);
+    // The Java API may count any text, so one that is in use means itself.
+    return requested.equals(key) || isInUse(exact) ? exact : clientOf(rule, requested, null);
+  }
+
+  private static Client clientOf(Rule rule, String key, @Nullable String listedTier) {
+    Tier tier = tierOf(rule, key, listedTier);
+    return new Client(rule.name(), tier.name(), key, tier.limiter(), tier.shadow());
+  }
+
+  private static boolean isInUse(Client client) {
+    Decision decision = client.limiter().unobserved().peek(client.key());
+    return !decision.allowed()
+        || decision.quotas().stream().anyMatch(left -> left.remaining() < left.limit().capacity());
   }
 
   private static Tier tierOf(Rule rule, String key, @Nullable String listed) {

@@ -1,6 +1,7 @@
 package dev.weir.spring.rule;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.StringUtils;
 
 /** What a key is made from. Each kind prefixes its values, so that kinds never collide. */
@@ -19,6 +20,16 @@ public enum KeyKind {
   private static final String BEARER = "Bearer ";
 
   private final String prefix = name().toLowerCase(Locale.ROOT) + ":";
+
+  /** The kind that spells this key; null for a bare one. */
+  static @Nullable KeyKind of(String key) {
+    for (KeyKind kind : values()) {
+      if (kind == GLOBAL ? key.equals(kind.spell("")) : key.startsWith(kind.prefix)) {
+        return kind;
+      }
+    }
+    return null;
+  }
 
   /** The one spelling of a value, whether a request sends it or a tier lists it. */
   public String canonical(String written) {

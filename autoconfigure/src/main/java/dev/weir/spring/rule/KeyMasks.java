@@ -29,7 +29,6 @@ public final class KeyMasks {
   private static final Pattern LOOKS_SECRET =
       Pattern.compile("(?i)^(bearer|basic) |(?=[\\w+/=-]*\\d)[\\w+/=-]{20}");
   private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:./]{1,49}|[a-z]{1,7}");
-  private static final Pattern COMPOSITE_PART = Pattern.compile("(?s)(?:[^|\\\\]|\\\\.?)++");
   private static final Pattern ESCAPED = Pattern.compile("(?s)\\\\(.)");
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
 
@@ -58,14 +57,11 @@ public final class KeyMasks {
     boolean vouched = vouchedFor.test(policy);
     boolean bareIsShown = vouched && parts.stream().noneMatch(part -> part.kind() == KeyKind.TOKEN);
     String start = key.substring(0, Math.min(key.length(), Refused.Who.MAX_LENGTH));
-    List<String> texts =
-        parts.size() > 1
-            ? COMPOSITE_PART.matcher(start).results().map(found -> found.group()).toList()
-            : List.of(start);
+    List<String> texts = parts.size() > 1 ? Key.partsOf(start) : List.of(start);
     StringJoiner masked = new StringJoiner("|");
     for (int i = 0; i < texts.size(); i++) {
       String text = texts.get(i);
-      KeyKind kind = kindOf(text);
+      KeyKind kind = KeyKind.of(text);
       String prefix = kind == null ? "" : kind.spell("");
       String value = text.substring(prefix.length());
       KeyPart part = i < parts.size() ? parts.get(i) : null;
@@ -76,15 +72,6 @@ public final class KeyMasks {
       masked.add(shown && !holdsToken ? text : prefix + MASK);
     }
     return printable(masked.toString());
-  }
-
-  private static @Nullable KeyKind kindOf(String text) {
-    for (KeyKind kind : KeyKind.values()) {
-      if (kind == KeyKind.GLOBAL ? text.equals(kind.spell("")) : text.startsWith(kind.spell(""))) {
-        return kind;
-      }
-    }
-    return null;
   }
 
   private boolean isTokenByAnotherName(

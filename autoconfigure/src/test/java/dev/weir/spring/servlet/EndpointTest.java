@@ -77,6 +77,35 @@ class EndpointTest {
     assertThat(server.send("GET /api", GOLD).statusCode()).isEqualTo(200);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "s3cret-plain, s3cret-plain",
+    "s3cret-plain, token:Bearer%20s3cret-plain%0A",
+    "stranger, 127.0.0.1",
+    "stranger, ip:::ffff:127.0.0.1%20"
+  })
+  void aKeyAsPeopleTypeItResetsTheClient(String token, String typed) {
+    assertThat(server.repeat(3, "GET /api", "Api-Key", token)).endsWith(429);
+    assertThat(get(server, "/api?key=" + typed).get("allowed").asBoolean()).isFalse();
+
+    assertThat(server.send("DELETE /actuator/weir/api?key=" + typed).body())
+        .doesNotContain("s3cret");
+
+    assertThat(server.send("GET /api", "Api-Key", token).statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void aKeyThatTheJavaApiCountsIsResetAsItIsWritten() {
+    RateLimiter api = server.bean(RateLimiters.class).get("api");
+    api.tryAcquire("bob");
+    api.tryAcquire("token:bob");
+
+    server.send("DELETE /actuator/weir/api?key=bob");
+
+    assertThat(api.peek("bob").remaining()).isEqualTo(2);
+    assertThat(api.peek("token:bob").remaining()).isEqualTo(1);
+  }
+
   @Test
   void anOverrideKeepsUseAndReachesTiersWithNoLimitsOfTheirOwn(CapturedOutput log) {
     assertThat(server.repeat(3, "GET /api", PLAIN)).containsExactly(200, 200, 429);

@@ -1,0 +1,53 @@
+package dev.weir.spring.rule;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.weir.spring.address.AddressRange;
+import dev.weir.spring.address.ClientAddresses;
+import org.jspecify.annotations.Nullable;
+
+/** Spells a key that an operator has typed as a request would have spelled it. */
+public final class TypedKeys {
+
+  private final ClientAddresses addresses;
+
+  public TypedKeys(ClientAddresses addresses) {
+    this.addresses = addresses;
+  }
+
+  /** What no request could have sent is only stripped. */
+  String asRequested(Key source, String typed) {
+    if (source.parts().size() > 1) {
+      return Key.partsOf(typed).stream().map(part -> respelled(part.strip())).collect(joining("|"));
+    }
+    String text = typed.strip();
+    return KeyKind.of(text) == null ? prefixed(source.tieredPart().kind(), text) : respelled(text);
+  }
+
+  private String respelled(String text) {
+    KeyKind kind = KeyKind.of(text);
+    if (kind == null) {
+      return text;
+    }
+    String value = kind.canonical(text.substring(kind.spell("").length()));
+    String address = kind == KeyKind.IP ? addressKey(value) : null;
+    return kind.spell(address == null ? value : address);
+  }
+
+  private String prefixed(KeyKind kind, String value) {
+    // A token policy counts strangers by their address.
+    String address = kind == KeyKind.IP || kind == KeyKind.TOKEN ? addressKey(value) : null;
+    if (address != null) {
+      return KeyKind.IP.spell(address);
+    }
+    return kind == KeyKind.IP || kind == KeyKind.GLOBAL ? value : kind.spell(kind.canonical(value));
+  }
+
+  private @Nullable String addressKey(String text) {
+    try {
+      return addresses.keyOf(AddressRange.parse(text));
+    } catch (IllegalArgumentException noAddress) {
+      return null;
+    }
+  }
+}
