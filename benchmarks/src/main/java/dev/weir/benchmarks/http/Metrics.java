@@ -20,7 +20,10 @@ enum Metrics {
   OFF,
 
   /** Actuator, Prometheus, the most refused keys and a listener, but not Boot's request timer. */
-  ON;
+  ON,
+
+  /** Also the weir endpoint, whose paths Spring MVC then tries on every request. */
+  ENDPOINT;
 
   /** The summary is kept only where some bean asks for it. */
   record Watcher(MostRefused summary, LongAdder events)
@@ -33,7 +36,7 @@ enum Metrics {
 
   List<String> settings() {
     String unwanted =
-        this == ON
+        isOn()
             ? ".*WebMvcObservationAutoConfiguration"
             : "org\\.springframework\\..*(actuate|health|micrometer|metrics|Observation).*";
     List<String> excluded =
@@ -43,13 +46,14 @@ enum Metrics {
     return List.of(
         "spring.autoconfigure.exclude=" + String.join(",", excluded),
         "management.health.redis.enabled=false",
-        this == ON
-            ? "management.endpoints.web.exposure.include=health,prometheus,weir"
+        isOn()
+            ? "management.endpoints.web.exposure.include=health,prometheus"
+                + (this == ENDPOINT ? ",weir" : "")
             : "management.health.defaults.enabled=false");
   }
 
   void prepare(GenericApplicationContext context) {
-    if (this == ON) {
+    if (isOn()) {
       context.registerBean(
           Watcher.class, () -> new Watcher(context.getBean(MostRefused.class), new LongAdder()));
     } else if (this == OFF) {
@@ -58,13 +62,17 @@ enum Metrics {
     }
   }
 
-  /** Fails unless all that {@link #ON} promises has been at work, in a flood too. */
-  static void check(ApplicationContext context) {
+  private boolean isOn() {
+    return this == ON || this == ENDPOINT;
+  }
+
+  /** Fails unless all that {@link #ON} promises has been at work. Only a flood fills the summary. */
+  static void check(ApplicationContext context, Traffic traffic) {
     String scrape = context.getBean(PrometheusMeterRegistry.class).scrape();
     Watcher watcher = context.getBean(Watcher.class);
     if (!scrape.contains("weir_decisions_total")
         || scrape.contains("http_server_requests")
-        || watcher.summary().top(1).isEmpty()
+        || (traffic == Traffic.FLOOD && watcher.summary().top(1).isEmpty())
         || watcher.events().sum() == 0) {
       throw new IllegalStateException("Metrics were not on as described:\n" + scrape);
     }

@@ -23,9 +23,10 @@ final class MetricsCost {
    * A flood does not reach Redis, so it is measured in memory only.
    */
   MetricsCost(BiFunction<Storage, Metrics, Application> copies) {
-    add(copies, Storage.MEMORY, Metrics.DEFAULT, Traffic.MANY_CLIENTS);
-    add(copies, Storage.REDIS, Metrics.DEFAULT, Traffic.MANY_CLIENTS);
-    add(copies, Storage.MEMORY, Metrics.OFF, Traffic.FLOOD);
+    add(copies, Storage.MEMORY, Metrics.ON, Traffic.MANY_CLIENTS);
+    add(copies, Storage.REDIS, Metrics.ON, Traffic.MANY_CLIENTS);
+    add(copies, Storage.MEMORY, Metrics.ON, Traffic.FLOOD);
+    add(copies, Storage.MEMORY, Metrics.ENDPOINT, Traffic.MANY_CLIENTS);
   }
 
   List<Trial> trials() {
@@ -34,7 +35,7 @@ final class MetricsCost {
 
   void record(Map<Trial, Usage> round) {
     for (Row row : rows) {
-      Metrics.check(row.on().application().context());
+      Metrics.check(row.on().application().context(), row.on().traffic());
       row.rate().add("Weir", requireNonNull(round.get(row.on())).thousandsPerSecond());
       row.rate().add("Metrics off", requireNonNull(round.get(row.off())).thousandsPerSecond());
     }
@@ -47,15 +48,17 @@ final class MetricsCost {
   private void add(
       BiFunction<Storage, Metrics, Application> copies,
       Storage storage,
-      Metrics off,
+      Metrics on,
       Traffic traffic) {
     boolean flood = traffic == Traffic.FLOOD;
-    String work = "HTTP, metrics on, " + storage.words() + (flood ? ", flood" : "");
+    Metrics off = flood ? Metrics.OFF : Metrics.DEFAULT;
+    String watching = on == Metrics.ENDPOINT ? "metrics and endpoint" : "metrics";
+    String work = "HTTP, " + watching + " on, " + storage.words() + (flood ? ", flood" : "");
     int status = flood ? 429 : 200;
     if (Suite.wants(work)) {
       rows.add(
           new Row(
-              new Trial(copies.apply(storage, Metrics.ON), traffic, status),
+              new Trial(copies.apply(storage, on), traffic, status),
               new Trial(copies.apply(storage, off), traffic, status),
               Comparison.ofRate(work, "thousand a second", 0.95)));
     }
