@@ -16,14 +16,11 @@ enum Metrics {
   /** As without Actuator. */
   DEFAULT,
 
-  /** Without refusal events either, which no property turns off. */
+  /** Actuator with its health endpoint, but no meters and no refusal events. */
   OFF,
 
-  /** Actuator, Prometheus, the most refused keys and a listener, but not Boot's request timer. */
-  ON,
-
-  /** Also the weir endpoint, whose paths Spring MVC then tries on every request. */
-  ENDPOINT;
+  /** Prometheus, the weir endpoint and a listener too, but not Boot's request timer. */
+  ON;
 
   /** The summary is kept only where some bean asks for it. */
   record Watcher(MostRefused summary, LongAdder events)
@@ -36,9 +33,12 @@ enum Metrics {
 
   List<String> settings() {
     String unwanted =
-        isOn()
-            ? ".*WebMvcObservationAutoConfiguration"
-            : "org\\.springframework\\..*(actuate|health|micrometer|metrics|Observation).*";
+        switch (this) {
+          case DEFAULT ->
+              "org\\.springframework\\..*(actuate|health|micrometer|metrics|Observation).*";
+          case OFF -> "org\\.springframework\\..*(micrometer|metrics|Observation).*";
+          case ON -> ".*WebMvcObservationAutoConfiguration";
+        };
     List<String> excluded =
         ImportCandidates.load(AutoConfiguration.class, null).getCandidates().stream()
             .filter(name -> name.matches(unwanted))
@@ -46,14 +46,12 @@ enum Metrics {
     return List.of(
         "spring.autoconfigure.exclude=" + String.join(",", excluded),
         "management.health.redis.enabled=false",
-        isOn()
-            ? "management.endpoints.web.exposure.include=health,prometheus"
-                + (this == ENDPOINT ? ",weir" : "")
-            : "management.health.defaults.enabled=false");
+        "management.endpoints.web.exposure.include=health"
+            + (this == ON ? ",prometheus,weir" : ""));
   }
 
   void prepare(GenericApplicationContext context) {
-    if (isOn()) {
+    if (this == ON) {
       context.registerBean(
           Watcher.class, () -> new Watcher(context.getBean(MostRefused.class), new LongAdder()));
     } else if (this == OFF) {
@@ -62,11 +60,9 @@ enum Metrics {
     }
   }
 
-  private boolean isOn() {
-    return this == ON || this == ENDPOINT;
-  }
-
-  /** Fails unless all that {@link #ON} promises has been at work. Only a flood fills the summary. */
+  /**
+   * Fails unless all that {@link #ON} promises has been at work. Only a flood fills the summary.
+   */
   static void check(ApplicationContext context, Traffic traffic) {
     String scrape = context.getBean(PrometheusMeterRegistry.class).scrape();
     Watcher watcher = context.getBean(Watcher.class);

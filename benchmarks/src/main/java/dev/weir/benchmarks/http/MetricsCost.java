@@ -18,15 +18,12 @@ final class MetricsCost {
 
   private final List<Row> rows = new ArrayList<>();
 
-  /**
-   * Admitted requests cause no event, so their rows share the trials of the suite's default copies.
-   * A flood does not reach Redis, so it is measured in memory only.
-   */
+  /** A flood does not reach Redis, so it is measured in memory only. */
   MetricsCost(BiFunction<Storage, Metrics, Application> copies) {
-    add(copies, Storage.MEMORY, Metrics.ON, Traffic.MANY_CLIENTS);
-    add(copies, Storage.REDIS, Metrics.ON, Traffic.MANY_CLIENTS);
-    add(copies, Storage.MEMORY, Metrics.ON, Traffic.FLOOD);
-    add(copies, Storage.MEMORY, Metrics.ENDPOINT, Traffic.MANY_CLIENTS);
+    add(copies, Storage.MEMORY, Metrics.OFF, Traffic.MANY_CLIENTS);
+    add(copies, Storage.REDIS, Metrics.OFF, Traffic.MANY_CLIENTS);
+    add(copies, Storage.MEMORY, Metrics.OFF, Traffic.FLOOD);
+    add(copies, Storage.MEMORY, Metrics.DEFAULT, Traffic.MANY_CLIENTS);
   }
 
   List<Trial> trials() {
@@ -48,17 +45,16 @@ final class MetricsCost {
   private void add(
       BiFunction<Storage, Metrics, Application> copies,
       Storage storage,
-      Metrics on,
+      Metrics off,
       Traffic traffic) {
     boolean flood = traffic == Traffic.FLOOD;
-    Metrics off = flood ? Metrics.OFF : Metrics.DEFAULT;
-    String watching = on == Metrics.ENDPOINT ? "metrics and endpoint" : "metrics";
+    String watching = off == Metrics.OFF ? "metrics" : "Actuator and metrics";
     String work = "HTTP, " + watching + " on, " + storage.words() + (flood ? ", flood" : "");
     int status = flood ? 429 : 200;
     if (Suite.wants(work)) {
       rows.add(
           new Row(
-              new Trial(copies.apply(storage, on), traffic, status),
+              new Trial(copies.apply(storage, Metrics.ON), traffic, status),
               new Trial(copies.apply(storage, off), traffic, status),
               Comparison.ofRate(work, "thousand a second", 0.95)));
     }
