@@ -1,4 +1,7 @@
-/** What stands between callers and a shared store that is busy, slow or gone. */
+/**
+ * What stands between callers and a shared store that is busy, slow or gone. Not public API, but
+ * for {@link dev.weir.failover.FailoverStore}.
+ */
 @NullMarked
 package dev.weir.failover;
 

@@ -1,4 +1,7 @@
-/** The peers store: instances form a cluster and share their counts, with no server. */
+/**
+ * The peers store: instances form a cluster and share their counts, with no server. Start at {@link
+ * dev.weir.peers.PeersStore}.
+ */
 @NullMarked
 package dev.weir.peers;
 

@@ -1,5 +1,10 @@
 -- Runs a batch of operations atomically. ScriptCall.java writes the arguments and reads the reply.
 --
+-- A call into Redis costs more than a decision's arithmetic, so a batch reads the clock once, loads
+-- its keys together, decides in memory, and saves each changed key once. Redis keeps the writes of a
+-- script that fails, so each key runs under pcall, and a damaged one fails no other caller.
+-- Script.java puts a storage file, an algorithm and account.lua before this one.
+--
 -- KEYS     Each key once.
 -- ARGV[1]  A test's clock in ms, or empty for Redis's own.
 -- ARGV[2]  The operations, grouped by key in the order of KEYS.

@@ -1,5 +1,6 @@
 /**
- * What a Spring application sees of Weir: the annotation, its exception and two extension points.
+ * What a Spring application sees of Weir: the annotation, its exception, two extension points and
+ * the events.
  */
 @NullMarked
 package dev.weir.spring;

@@ -1,4 +1,4 @@
-/** The sidecar's start-up and wiring. */
+/** The sidecar's start-up and wiring. Not public API. */
 @NullMarked
 package dev.weir.server;
 

@@ -1,4 +1,4 @@
-/** Shows what the rules have decided, through Micrometer. */
+/** The meters, health, the endpoint and the dashboard. Not public API. */
 @NullMarked
 package dev.weir.spring.actuate;
 

@@ -1,4 +1,4 @@
-/** Weir's own calls: policies by name and by path, health and metrics. */
+/** Weir's own calls: policies by name and by path, health and metrics. Not public API. */
 @NullMarked
 package dev.weir.server.api;
 

@@ -1,4 +1,4 @@
-/** The HTTP API of myntra/golimit. */
+/** Serves the HTTP calls of myntra/golimit. Not public API. */
 @NullMarked
 package dev.weir.server.golimit;
 
