@@ -1,0 +1,146 @@
+package dev.weir;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.weir.Replica.Change;
+import dev.weir.Replica.Change.Event;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/**
+ * Takes what other nodes did into a {@link Replica}'s accounts.
+ *
+ * <p>It comes in two forms. A batch of changes arrives once, so each is added to its count. A
+ * description is a whole count, and may hold use that is here already, so the count only rises to
+ * it. What this node has not sent yet cannot be in the description, and is added to that first.
+ * Nothing here adds to the {@link Outbox}, so no change is echoed.
+ */
+final class RemoteChanges {
+
+  private final Accounts accounts;
+  private final LongSupplier clock;
+  private final Outbox outbox;
+  private final RecentResets resets;
+
+  RemoteChanges(Accounts accounts, LongSupplier clock, Outbox outbox, RecentResets resets) {
+    this.accounts = accounts;
+    this.clock = clock;
+    this.outbox = outbox;
+    this.resets = resets;
+  }
+
+  void apply(List<Change> changes, Object origin) {
+    long now = clock.getAsLong();
+    for (Change change : changes) {
+      if (change.event() == Event.RESET) {
+        resets.note(change, origin, now);
+        forget(change);
+      } else if (!resets.outdate(change, origin, now)) {
+        edit(change, account -> apply(change, account, clock.getAsLong()));
+      }
+    }
+  }
+
+  void absorb(List<Change> description) {
+    for (int from = 0, to = 1; from < description.size(); from = to++) {
+      Change first = description.get(from);
+      while (to < description.size() && isSameCount(first, description.get(to))) {
+        to++;
+      }
+      List<Change> uses = description.subList(from, to);
+      if (first.event() == Event.USE) {
+        edit(first, account -> absorb(uses, account, clock.getAsLong()));
+      } else if (first.event() == Event.BLOCK) {
+        edit(first, account -> absorbBlock(first, account));
+      }
+    }
+  }
+
+  private void absorbBlock(Change block, Count account) {
+    if (outbox.pending.of(new Client(block)).stream()
+        .noneMatch(own -> own.event() == Event.UNBLOCK || own.event() == Event.RESET)) {
+      apply(block, account, clock.getAsLong());
+    }
+  }
+
+  private void absorb(List<Change> uses, Count account, long now) {
+    Algorithm algorithm = uses.get(0).algorithm();
+    Limit limit = requireNonNull(uses.get(0).limit());
+    Count theirs = Count.unused(account.key, algorithm, limit);
+    uses.forEach(use -> theirs.add(use.permits(), use.time(), limit, now));
+    for (Change own : outbox.pending.of(new Client(uses.get(0)))) {
+      if (own.event() == Event.RESET) {
+        return;
+      }
+      if (own.permits() > 0 && theirs.isFor(requireNonNull(own.limit()))) {
+        apply(own, theirs, now);
+      }
+    }
+    Count ours = Account.open(account, algorithm, limit, now);
+    if (ours.unsent != null && ours.unsent.permits > 0) {
+      theirs.add(ours.unsent.permits, ours.unsent.takenAt, limit, now);
+    }
+    ours.absorb(theirs, now);
+  }
+
+  private static void apply(Change change, Count account, long now) {
+    Limit limit = requireNonNull(change.limit());
+    switch (change.event()) {
+      case USE, REFUND -> {
+        Count count = Account.open(account, change.algorithm(), limit, now);
+        // Each batch brings its own copy of the limit, which every key would hold on to.
+        Limit same = limit.equals(count.charged) ? count.charged : limit;
+        if (change.event() == Event.USE) {
+          count.add(change.permits(), change.time(), same, now);
+        } else {
+          count.subtract(change.permits(), change.time(), same, now);
+        }
+      }
+      case BLOCK -> account.blockUntil(Math.max(account.blockedUntil(), change.time()));
+      case UNBLOCK, RESET -> account.unblock();
+    }
+  }
+
+  private void edit(Change change, Consumer<Count> edit) {
+    AccountTable table = accounts.tableOf(change.policy(), change.algorithm());
+    Count account = table.lockIfHeld(change.key());
+    while (account == null) {
+      Limit limit = requireNonNull(change.limit());
+      Count opened = accounts.open(table, Count.unused(change.key(), change.algorithm(), limit));
+      account = opened.lock() ? opened : null;
+    }
+    boolean grew;
+    try {
+      int weight = Account.weight(account);
+      edit.accept(account);
+      grew = accounts.reweigh(account, weight);
+    } finally {
+      account.unlock();
+    }
+    if (grew) {
+      accounts.keepWithinBound();
+    }
+  }
+
+  private void forget(Change reset) {
+    AccountTable table = accounts.tableOf(reset.policy(), reset.algorithm());
+    Count account = table.lockIfHeld(reset.key());
+    if (account != null) {
+      try {
+        Outbox.cancel(account);
+        accounts.evict(table, account);
+      } finally {
+        account.unlock();
+      }
+    }
+  }
+
+  private static boolean isSameCount(Change one, Change other) {
+    return one.key().equals(other.key())
+        && one.event() == other.event()
+        && one.algorithm() == other.algorithm()
+        && one.policy().equals(other.policy())
+        && requireNonNull(one.limit()).equals(other.limit());
+  }
+}
