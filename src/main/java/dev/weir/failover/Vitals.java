@@ -40,7 +40,7 @@ public final class Vitals implements AutoCloseable {
    */
   public synchronized void keepChecking(Runnable check) {
     if (checker == null && !closed) {
-      checker = Executors.newSingleThreadScheduledExecutor(Vitals::daemon);
+      checker = Executors.newSingleThreadScheduledExecutor(Daemons.named("checks"));
       var unused = checker.scheduleWithFixedDelay(check, CHECK_MILLIS, CHECK_MILLIS, MILLISECONDS);
     }
   }
@@ -74,11 +74,5 @@ public final class Vitals implements AutoCloseable {
 
   void failed() {
     failures.increment();
-  }
-
-  private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "weir-checks");
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -1,5 +1,6 @@
 package dev.weir.peers;
 
+import dev.weir.failover.Daemons;
 import dev.weir.peers.Roster.Phase;
 import java.time.Duration;
 import java.util.HashSet;
@@ -23,7 +24,7 @@ final class CatchUp {
   private static final long SILENT_MEMBER_NANOS = Duration.ofSeconds(5).toNanos();
   private static final long MERGE_NANOS = Duration.ofSeconds(10).toNanos();
 
-  private final Thread thread = Threads.named("catch-up").newThread(this::run);
+  private final Thread thread = Daemons.named("peers-catch-up").newThread(this::run);
   private final CountDownLatch joined = new CountDownLatch(1);
   private final Semaphore news = new Semaphore(0);
   private final Set<Address> owed = ConcurrentHashMap.newKeySet();

@@ -6,6 +6,7 @@ import dev.weir.SharedMap;
 import dev.weir.Store;
 import dev.weir.StoreState;
 import dev.weir.failover.FailoverStore;
+import dev.weir.failover.StoreSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -149,9 +150,9 @@ public final class PeersStore implements Store {
     long syncThreshold = 5;
     Duration syncInterval = Duration.ofMillis(100);
     @Nullable Path stateDir;
-    Duration timeout = Duration.ofMillis(500);
-    int breakerThreshold = 3;
-    Duration breakerReattempt = Duration.ofSeconds(15);
+    Duration timeout = StoreSettings.DEFAULT_TIMEOUT;
+    int breakerThreshold = StoreSettings.DEFAULT_BREAKER_THRESHOLD;
+    Duration breakerReattempt = StoreSettings.DEFAULT_BREAKER_REATTEMPT;
     long maxKeys = MemoryStore.DEFAULT_MAX_KEYS;
     @Nullable InstantSource testClock;
     UnaryOperator<List<Protocol>> testStack = UnaryOperator.identity();
@@ -238,7 +239,7 @@ public final class PeersStore implements Store {
 
     /** The longest that use stays unsent. 100 ms unless set. */
     public Builder syncInterval(Duration interval) {
-      this.syncInterval = checked(interval);
+      this.syncInterval = StoreSettings.checkedWait(interval);
       return this;
     }
 
@@ -250,22 +251,19 @@ public final class PeersStore implements Store {
 
     /** The longest that a decision waits for a key's owner. 500 ms unless set. */
     public Builder timeout(Duration timeout) {
-      this.timeout = checked(timeout);
+      this.timeout = StoreSettings.checkedWait(timeout);
       return this;
     }
 
     /** Failed round trips in a row after which an owner is left alone for a while. 3 unless set. */
     public Builder breakerThreshold(int breakerThreshold) {
-      require(
-          breakerThreshold >= 1 && breakerThreshold <= 10_000,
-          "the threshold is out of range. Write a number from 1 to 10000.");
-      this.breakerThreshold = breakerThreshold;
+      this.breakerThreshold = StoreSettings.checkedBreakerThreshold(breakerThreshold);
       return this;
     }
 
     /** How long the owner is then left alone before one probe. 15 s unless set. */
     public Builder breakerReattempt(Duration breakerReattempt) {
-      this.breakerReattempt = checked(breakerReattempt);
+      this.breakerReattempt = StoreSettings.checkedWait(breakerReattempt);
       return this;
     }
 
@@ -299,13 +297,6 @@ public final class PeersStore implements Store {
       Endpoint endpoint = Endpoint.parse(text);
       require(endpoint.port() != 0, "nobody can connect to port 0. Write one such as 7800.");
       return endpoint;
-    }
-
-    private static Duration checked(Duration wait) {
-      require(
-          wait.compareTo(Duration.ofMillis(1)) >= 0 && wait.compareTo(Duration.ofDays(1)) <= 0,
-          "the duration is out of range. Write one from 1ms to 1d.");
-      return wait;
     }
 
     private static void require(boolean condition, String problem) {

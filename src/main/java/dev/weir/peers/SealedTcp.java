@@ -3,6 +3,7 @@ package dev.weir.peers;
 import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import dev.weir.failover.Daemons;
 import java.io.DataInput;
 import java.util.Arrays;
 import java.util.Collection;
@@ -136,7 +137,7 @@ final class SealedTcp extends TCP {
       this.to = to;
       this.writer =
           new ThreadPoolExecutor(
-              1, 1, 5, SECONDS, new LinkedBlockingQueue<>(), Threads.named("writer"));
+              1, 1, 5, SECONDS, new LinkedBlockingQueue<>(), Daemons.named("peers-writer"));
       writer.allowCoreThreadTimeOut(true);
     }
 

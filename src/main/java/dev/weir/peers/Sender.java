@@ -3,6 +3,7 @@ package dev.weir.peers;
 import static java.lang.System.Logger.Level.ERROR;
 
 import dev.weir.Replica;
+import dev.weir.failover.Daemons;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -44,7 +45,7 @@ final class Sender {
   private final Roster roster;
   private final Alarm alarm;
   private final long intervalNanos;
-  private final Thread thread = Threads.named("sender").newThread(this::run);
+  private final Thread thread = Daemons.named("peers-sender").newThread(this::run);
   private volatile boolean announcing;
   private volatile boolean closed;
   private long position;

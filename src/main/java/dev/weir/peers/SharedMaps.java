@@ -4,6 +4,7 @@ import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.weir.SharedMap;
+import dev.weir.failover.Daemons;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -170,6 +171,6 @@ final class SharedMaps implements AutoCloseable {
   /** Drops what comes in while the store closes. */
   private static ScheduledExecutorService thread(String job) {
     return new ScheduledThreadPoolExecutor(
-        1, Threads.named(job), new ThreadPoolExecutor.DiscardPolicy());
+        1, Daemons.named("peers-" + job), new ThreadPoolExecutor.DiscardPolicy());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.weir.Replica;
 import dev.weir.Replica.Change;
+import dev.weir.failover.Daemons;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,7 +43,8 @@ final class Transfer {
 
   private record Round(long id, Address donor, Queue<Wire.Reader> parts, AtomicLong bytes) {}
 
-  private final ExecutorService giving = Executors.newSingleThreadExecutor(Threads.named("donor"));
+  private final ExecutorService giving =
+      Executors.newSingleThreadExecutor(Daemons.named("peers-donor"));
   private final Cluster cluster;
   private final Replica replica;
   private final Sender sender;

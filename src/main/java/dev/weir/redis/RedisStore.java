@@ -8,6 +8,7 @@ import dev.weir.StoreState;
 import dev.weir.StoreUnavailableException;
 import dev.weir.failover.Callbacks;
 import dev.weir.failover.FailoverStore;
+import dev.weir.failover.StoreSettings;
 import dev.weir.failover.Vitals;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.SslOptions;
@@ -138,14 +139,13 @@ public final class RedisStore implements Store {
 
   /** The store's settings. Each setter refuses a bad value with the cause and the fix. */
   public static final class Builder {
-    private static final Duration MAX_WAIT = Duration.ofDays(1);
 
     private final Servers servers;
     private String namespace = "default";
-    private Duration timeout = Duration.ofMillis(500);
+    private Duration timeout = StoreSettings.DEFAULT_TIMEOUT;
     private Duration connectTimeout = Duration.ofSeconds(2);
-    private int breakerThreshold = 3;
-    private Duration breakerReattempt = Duration.ofSeconds(15);
+    private int breakerThreshold = StoreSettings.DEFAULT_BREAKER_THRESHOLD;
+    private Duration breakerReattempt = StoreSettings.DEFAULT_BREAKER_REATTEMPT;
     private long maxLocalKeys = MemoryStore.DEFAULT_MAX_KEYS;
     private Supplier<String> testTime = () -> "";
     private LongSupplier nanoClock = System::nanoTime;
@@ -165,29 +165,25 @@ public final class RedisStore implements Store {
 
     /** The longest that a decision waits, queueing included. 500 ms unless set. */
     public Builder timeout(Duration timeout) {
-      this.timeout = checked(timeout);
+      this.timeout = StoreSettings.checkedWait(timeout);
       return this;
     }
 
     /** The longest that connecting may take. 2 s unless set. */
     public Builder connectTimeout(Duration connectTimeout) {
-      this.connectTimeout = checked(connectTimeout);
+      this.connectTimeout = StoreSettings.checkedWait(connectTimeout);
       return this;
     }
 
     /** Failed round trips in a row after which Redis is left alone for a while. 3 unless set. */
     public Builder breakerThreshold(int breakerThreshold) {
-      if (breakerThreshold < 1 || breakerThreshold > 10_000) {
-        throw new IllegalArgumentException(
-            "the threshold is out of range. Write a number from 1 to 10000.");
-      }
-      this.breakerThreshold = breakerThreshold;
+      this.breakerThreshold = StoreSettings.checkedBreakerThreshold(breakerThreshold);
       return this;
     }
 
     /** How long Redis is then left alone before one probe. 15 s unless set. */
     public Builder breakerReattempt(Duration breakerReattempt) {
-      this.breakerReattempt = checked(breakerReattempt);
+      this.breakerReattempt = StoreSettings.checkedWait(breakerReattempt);
       return this;
     }
 
@@ -218,14 +214,6 @@ public final class RedisStore implements Store {
 
     RedisStore buildBare() {
       return new RedisStore(this);
-    }
-
-    private static Duration checked(Duration wait) {
-      if (wait.compareTo(MAX_WAIT) > 0 || wait.compareTo(Duration.ofMillis(1)) < 0) {
-        throw new IllegalArgumentException(
-            "the duration is out of range. Write one from 1ms to 1d.");
-      }
-      return wait;
     }
   }
 }
