@@ -1,5 +1,6 @@
 package dev.weir.server.http;
 
+import static dev.weir.server.http.Patience.TICK_SECONDS;
 import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -27,7 +28,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -47,18 +47,11 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   /** The event that asks a connection to finish what it has begun, and close. */
   static final Object DRAIN = new Object();
 
-  private static final int TICK_SECONDS = 5;
-  private static final int REQUEST_SECONDS = 10;
-
-  /**
-   * Above nginx's 60 and Go's 90, so that they close first and never send into a closing socket.
-   */
-  private static final int IDLE_SECONDS = 120;
-
   private static final Log log = LogFactory.getLog(Connection.class);
 
   private final RequestDecoder decoder = new RequestDecoder();
   private final Queue<Arrival> queue = new ArrayDeque<>(2);
+  private final Patience patience = new Patience();
   private final Channel channel;
   private final Call call;
   private final String peer;
@@ -69,8 +62,6 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   private boolean awaitingAnswer;
   private boolean noMoreRequests;
   private boolean finished;
-  private int quietTicks;
-  private int midRequestTicks;
 
   private Connection(Channel channel, Call call, String peer) {
     this.channel = channel;
@@ -126,7 +117,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
       if (part instanceof LastHttpContent) {
         queue.add(arriving);
         arriving = null;
-        midRequestTicks = 0;
+        patience.requestArrived();
         serve();
       }
     }
@@ -175,7 +166,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
     }
     awaitingAnswer = true;
     answer
-        .exceptionally(Connection::explain)
+        .exceptionally(Problem::responseTo)
         .thenAcceptAsync(
             response -> {
               awaitingAnswer = false;
@@ -187,7 +178,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void respond(Arrival arrival, Response response) {
-    quietTicks = 0;
+    patience.wrote();
     boolean isLast = queue.isEmpty() && rejection == null && !decoder.isMidRequest();
     boolean closes = !arrival.keepsAlive() || (noMoreRequests && isLast);
     if (response.rest() != null) {
@@ -244,7 +235,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void write(byte[] piece) {
-    quietTicks = 0;
+    patience.wrote();
     channel.write(new DefaultHttpContent(Unpooled.wrappedBuffer(piece)), channel.voidPromise());
   }
 
@@ -264,7 +255,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   /** Closing with bytes unread would reset the connection, and could destroy this response. */
   private void finish(LastHttpContent last) {
     finished = true;
-    quietTicks = 0;
+    patience.wrote();
     channel
         .writeAndFlush(last)
         .addListener(
@@ -279,24 +270,15 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
             });
   }
 
-  private static Response explain(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof Problem problem) {
-      return problem.response();
-    }
-    log.error("A call failed.", cause);
-    return new Problem(500, "The call failed. The sidecar's log has the cause.").response();
-  }
-
   private void tick() {
     if (awaitingAnswer) {
       return;
     }
-    midRequestTicks = decoder.isMidRequest() && queue.isEmpty() ? midRequestTicks + 1 : 0;
-    if (quietTicks++ * TICK_SECONDS >= (finished ? TICK_SECONDS : IDLE_SECONDS)) {
+    patience.tick(decoder.isMidRequest() && queue.isEmpty());
+    if (patience.isQuietTooLong(finished)) {
       channel.close();
-    } else if (midRequestTicks * TICK_SECONDS > REQUEST_SECONDS) {
-      reject(new Problem(408, "The request took over " + REQUEST_SECONDS + " s to arrive."));
+    } else if (patience.isRequestTooSlow()) {
+      reject(Patience.requestTimeout());
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.weir.server.http;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.concurrent.CompletionException;
+import org.apache.commons.logging.LogFactory;
 
 /** Why a request is not served. The detail quotes nothing from it, which may hold a secret. */
 public final class Problem extends RuntimeException {
@@ -16,6 +18,16 @@ public final class Problem extends RuntimeException {
 
   public static Problem badRequest(String detail) {
     return new Problem(400, detail);
+  }
+
+  /** The answer to a call that failed. A failure that is no problem is logged, and told as 500. */
+  static Response responseTo(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof Problem problem) {
+      return problem.response();
+    }
+    LogFactory.getLog(Connection.class).error("A call failed.", cause);
+    return new Problem(500, "The call failed. The sidecar's log has the cause.").response();
   }
 
   /** As RFC 9457 problem details. */
