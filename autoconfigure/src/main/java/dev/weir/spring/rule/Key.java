@@ -4,13 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Who a rule counts: one part, or a composite of several. */
 public final class Key {
-
-  private static final Pattern COMPOSITE_PART = Pattern.compile("(?s)(?:[^|\\\\]|\\\\.?)++");
 
   private final List<KeyPart> parts;
   private final int tieredIndex;
@@ -63,11 +60,11 @@ public final class Key {
     if (parts.size() == 1) {
       return new Client(spell(tiered, value, tab), tier);
     }
-    StringJoiner composite = new StringJoiner("|");
+    StringJoiner composite = new StringJoiner(CompositeKeys.SEPARATOR);
     for (int i = 0; i < parts.size(); i++) {
       KeyPart part = parts.get(i);
       String spelled = spell(part, i == tieredIndex ? value : part.valueIn(tab, arguments), tab);
-      composite.add(spelled.replace("\\", "\\\\").replace("|", "\\|"));
+      composite.add(CompositeKeys.escape(spelled));
     }
     return new Client(composite.toString(), tier);
   }
@@ -80,7 +77,7 @@ public final class Key {
     if (!tiers.knowsKeys()) {
       return tiers.base();
     }
-    String part = parts.size() == 1 ? key : partOf(key, tieredIndex);
+    String part = parts.size() == 1 ? key : CompositeKeys.partAt(key, tieredIndex);
     String prefix = tieredPart().kind().spell("");
     Tier tier = tiers.find(part.startsWith(prefix) ? part.substring(prefix.length()) : key);
     return tier == null ? tiers.base() : tier;
@@ -88,26 +85,7 @@ public final class Key {
 
   /** The parts of a composite, still escaped. */
   static List<String> partsOf(String composite) {
-    return COMPOSITE_PART.matcher(composite).results().map(found -> found.group()).toList();
-  }
-
-  /** One part of a composite, with its escapes undone. */
-  private static String partOf(String composite, int index) {
-    StringBuilder part = new StringBuilder();
-    int separators = 0;
-    for (int i = 0; i < composite.length(); i++) {
-      if (composite.charAt(i) == '|') {
-        separators++;
-        continue;
-      }
-      if (composite.charAt(i) == '\\' && i + 1 < composite.length()) {
-        i++;
-      }
-      if (separators == index) {
-        part.append(composite.charAt(i));
-      }
-    }
-    return part.toString();
+    return CompositeKeys.partsOf(composite);
   }
 
   private static String spell(KeyPart part, @Nullable String value, Tab tab) {

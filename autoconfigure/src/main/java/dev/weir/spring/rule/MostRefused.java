@@ -65,7 +65,7 @@ public final class MostRefused {
    *
    * @throws IllegalArgumentException if the id is unknown here, or is another policy's
    */
-  public String keyOf(String policy, String keyOrId) {
+  String keyOf(String policy, String keyOrId) {
     if (!KeyIds.isId(keyOrId)) {
       return keyOrId;
     }
@@ -84,7 +84,7 @@ public final class MostRefused {
   }
 
   /** The tier that an id was listed with; null for anything else. */
-  public @Nullable String tierOf(String keyOrId) {
+  @Nullable String tierOf(String keyOrId) {
     Shown shown = ids.find(keyOrId);
     return shown == null ? null : shown.tier();
   }

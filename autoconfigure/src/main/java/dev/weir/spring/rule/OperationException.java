@@ -5,7 +5,7 @@ public final class OperationException extends RuntimeException {
 
   private final int status;
 
-  public OperationException(int status, String message) {
+  OperationException(int status, String message) {
     super(message, null, false, false);
     this.status = status;
   }

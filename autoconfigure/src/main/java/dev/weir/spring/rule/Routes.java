@@ -60,7 +60,7 @@ public final class Routes {
     }
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return root.isLeaf() && root.entries.isEmpty();
   }
 

@@ -22,7 +22,7 @@ public final class Tallies implements DecisionObserver {
   public static final String DEFAULT_TIER = "default";
 
   /** The one tally of the policies defined in code that came after too many others. */
-  public static final String OTHER_POLICIES = "(other)";
+  private static final String OTHER_POLICIES = "(other)";
 
   private static final int MAX_POLICIES_FROM_CODE = 1000;
 
@@ -48,7 +48,7 @@ public final class Tallies implements DecisionObserver {
     return tally;
   }
 
-  public synchronized List<Tally> all() {
+  synchronized List<Tally> all() {
     return List.copyOf(byName.values());
   }
 

@@ -18,7 +18,9 @@ public final class TypedKeys {
   /** What no request could have sent is only stripped. */
   String asRequested(Key source, String typed) {
     if (source.parts().size() > 1) {
-      return Key.partsOf(typed).stream().map(part -> respelled(part.strip())).collect(joining("|"));
+      return CompositeKeys.partsOf(typed).stream()
+          .map(part -> respelled(part.strip()))
+          .collect(joining(CompositeKeys.SEPARATOR));
     }
     String text = typed.strip();
     return KeyKind.of(text) == null ? prefixed(source.tieredPart().kind(), text) : respelled(text);
