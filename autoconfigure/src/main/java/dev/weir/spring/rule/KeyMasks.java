@@ -76,8 +76,8 @@ public final class KeyMasks {
 
   private boolean isTokenByAnotherName(
       @Nullable KeyKind kind, String value, @Nullable KeyPart part) {
-    return (kind == KeyKind.HEADER || kind == KeyKind.PARAM || kind == KeyKind.PATH)
-        && (tokens.isListed(value) || (part != null && tokens.arriveIn(part)));
+    return tokens.isListed(value)
+        || (kind == KeyKind.HEADER && part != null && tokens.arriveIn(part));
   }
 
   private static boolean isHarmless(KeyKind kind, String value, @Nullable KeyPart part) {

@@ -42,6 +42,10 @@ class KeyMasksTest {
           param:name,              param:def321,              param:****
           path:id,                 path:DEF321,               path:****
           path:id+ip,              path:a\\|b|ip:10.0.0.1,    path:****|ip:10.0.0.1
+          bean:client,             bean:DEF321,               bean:****
+          spel:client,             spel:DEF321,               spel:****
+          principal,               principal:DEF321,          principal:****
+          header:x-caller,         ip:10.0.0.1,               ip:10.0.0.1
           header:x-caller,         header:unlisted,           header:****
           header:X-Client,         param:abc,                 param:****
           bean:client,             bean:acme,                 bean:acme
@@ -68,6 +72,8 @@ class KeyMasksTest {
     ", alice, alice",
     "bean:caller, bean:abc, bean:abc",
     ", alice|token:abc, ****",
+    ", DEF321, ****",
+    "bean:caller, bean:DEF321, bean:****",
     "token:K, abc, ****",
     "header:X-Client, header:DEF321, header:****",
     "header:K+token:K, header:x|token:abc, header:x|token:****"
