@@ -2,6 +2,7 @@ package dev.weir.spring.boot;
 
 import dev.weir.spring.actuate.Instance;
 import dev.weir.spring.actuate.LostArguments;
+import dev.weir.spring.actuate.PolicyInPath;
 import dev.weir.spring.actuate.StoreWatch;
 import dev.weir.spring.actuate.StrictArguments;
 import dev.weir.spring.actuate.UnreadableBodies;
@@ -68,6 +69,11 @@ class EndpointConfiguration {
       @Bean
       LostArguments weirLostArguments() {
         return new LostArguments();
+      }
+
+      @Bean
+      PolicyInPath weirPolicyInPath() {
+        return new PolicyInPath();
       }
 
       @Bean

@@ -207,6 +207,7 @@ class EndpointTest {
           api   | {'limits':'9/s','tier':'s3cret-gold'}   | [gold, plain]
           api   | {'limits':'9/s','tier':''}              | no such tier
           api   | {'limits':'9/s','s3cret-gold':'x'}      | Send only: limits, shadow, tier
+          api   | {'policyName':'login','shadow':true}    | path names the policy
           api   | {'tier':'gold'}                         | Send limits or shadow
           api   | ""                                      | Send limits or shadow
           api   | {'limits':['9/s']}                      | as one text
@@ -251,6 +252,20 @@ class EndpointTest {
     assertThat(server.sendBody("DELETE /actuator/weir/api", json).statusCode()).isEqualTo(400);
     assertThat(server.send("DELETE /actuator/weir/api?=a").statusCode()).isEqualTo(400);
     assertThat(stored().all()).hasSize(1);
+  }
+
+  @Test
+  void aParameterDoesNotReplaceThePolicyInThePath() {
+    JsonNode before = json(post(server, "login", "{'limits':'9/h'}"));
+
+    // Boot 4.2 passes over the parameter. Under 3.5 it gets 400.
+    assertThat(
+            List.of(
+                post(server, "api?policyName=login", "{'shadow':true}"),
+                server.send("GET /actuator/weir/api?policyName=login"),
+                server.send("DELETE /actuator/weir/api?policyName=login")))
+        .allSatisfy(response -> assertThat(response.body()).doesNotContain("login"));
+    assertThat(get(server, "/login")).isEqualTo(before);
   }
 
   @Test
