@@ -50,6 +50,7 @@ public interface SharedMap {
    * @throws IllegalStateException if the key is new and the map is full
    * @throws StoreUnavailableException if the store did not confirm the write. Nothing has changed
    *     here; if only the confirmation was lost, the write shows later like another instance's.
+   * @throws UnsupportedOperationException if the store keeps no shared maps
    */
   Value put(String key, String text);
 
@@ -57,6 +58,7 @@ public interface SharedMap {
    * Drops the key's entry if it has one, and blocks until that is stored.
    *
    * @throws StoreUnavailableException as {@link #put} does
+   * @throws UnsupportedOperationException as {@link #put} does
    */
   void remove(String key);
 

@@ -13,9 +13,8 @@ final class UnsupportedMap extends MirroredMap {
 
   @Override
   protected long write(String key, @Nullable String text) {
-    throw new StoreUnavailableException(
+    throw new UnsupportedOperationException(
         "The store %s keeps no shared maps. Implement Store.sharedMap in it."
-            .formatted(store.getClass().getName()),
-        null);
+            .formatted(store.getClass().getName()));
   }
 }

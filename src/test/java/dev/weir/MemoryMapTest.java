@@ -37,7 +37,7 @@ class MemoryMapTest extends SharedMapContract {
     Store own = policy -> new MemoryStore().counts(policy);
     SharedMap map = own.sharedMap("rates");
     assertThatThrownBy(() -> map.put("a", "1"))
-        .isInstanceOf(StoreUnavailableException.class)
+        .isInstanceOf(UnsupportedOperationException.class)
         .hasMessageContaining("Implement Store.sharedMap");
     assertThat(map.all()).isEmpty();
   }

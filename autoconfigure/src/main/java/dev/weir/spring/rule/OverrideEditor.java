@@ -131,6 +131,8 @@ public final class OverrideEditor {
           503,
           "The store did not confirm %s. Send the request again. Cause: %s"
               .formatted(change, e.getMessage()));
+    } catch (UnsupportedOperationException e) {
+      throw new OperationException(501, "Overrides have nowhere to be kept. " + e.getMessage());
     } catch (IllegalArgumentException e) {
       throw badRequest("The policy's name cannot be stored. Shorten it. " + e.getMessage());
     }

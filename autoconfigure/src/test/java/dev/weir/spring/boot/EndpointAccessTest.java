@@ -2,6 +2,7 @@ package dev.weir.spring.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.weir.MemoryStore;
 import dev.weir.Store;
 import dev.weir.spring.actuate.WeirEndpoint;
 import java.util.stream.Stream;
@@ -56,6 +57,26 @@ class EndpointAccessTest {
               assertThat(endpoint.overview().writable()).isEqualTo(writable);
               assertThat(endpoint.override("api", "2/s", null, null).getStatus())
                   .isEqualTo(writable ? 200 : 403);
+            });
+  }
+
+  @Test
+  void aStoreBeanWithNoSharedMapsTakesResetsAndSaysWhatOverridesNeed() {
+    Store own = policy -> new MemoryStore().counts(policy);
+    application
+        .withBean(Store.class, () -> own)
+        .withPropertyValues(
+            EXPOSED, "management.endpoint.weir.access=unrestricted", "weir.policies.api.limits=1/s")
+        .run(
+            context -> {
+              WeirEndpoint endpoint = context.getBean(WeirEndpoint.class);
+              assertThat(endpoint.resetOrDrop("api", "bob", null).getStatus()).isEqualTo(200);
+              var answer = endpoint.override("api", "2/s", null, null);
+              assertThat(answer.getStatus()).isEqualTo(501);
+              assertThat(answer.getBody())
+                  .asString()
+                  .contains("Implement Store.sharedMap")
+                  .doesNotContain("again");
             });
   }
 
