@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 public interface TierResolver {
 
   /**
-   * The name of the key's tier, or null if the key is unknown. A name that is none of the policy's
+   * The name of the key's tier, or null if the key is unknown. Letter case, dashes and underscores
+   * do not matter, so {@code PRO_PLUS} is {@code pro-plus}. A name that is none of the policy's
    * tiers gives the key a count of its own under the policy's limits.
    *
    * @param policy the name of a policy that has tiers or a token key

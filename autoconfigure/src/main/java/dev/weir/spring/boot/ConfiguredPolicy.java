@@ -38,7 +38,7 @@ record ConfiguredPolicy(Policy policy, PolicyProperties properties, List<String>
             () ->
                 new Policy(
                     name,
-                    LimitsText.parse(settings.unsplit(limits)),
+                    LimitsText.parse(Placeholders.requireResolved(settings.unsplit(limits))),
                     properties.algorithm(),
                     Duration.ZERO,
                     Objects.requireNonNullElse(properties.onFailure(), onFailure)));

@@ -1,5 +1,7 @@
 package dev.weir.spring.boot;
 
+import java.util.List;
+
 /** Boot leaves a placeholder that has no value in the text, where it would pass for the value. */
 final class Placeholders {
 
@@ -12,5 +14,9 @@ final class Placeholders {
           "a placeholder has no value. Set the property or variable that it names.");
     }
     return text;
+  }
+
+  static List<String> requireResolved(List<String> texts) {
+    return texts.stream().map(text -> requireResolved(text)).toList();
   }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.springframework.http.HttpMethod;
 import org.springframework.web.util.pattern.PatternParseException;
 
@@ -19,6 +20,8 @@ final class RouteReader {
 
   private static final List<String> METHODS =
       Arrays.stream(HttpMethod.values()).map(HttpMethod::name).toList();
+
+  private static final Pattern REGEX_WILDCARD = Pattern.compile("/\\.\\*(/|$)");
 
   private final Settings settings;
 
@@ -63,6 +66,11 @@ final class RouteReader {
     if (text.matches(".*(\\s[/#]|[;/]/).*")) {
       throw new IllegalArgumentException(
           "\"%s\" has a comment, two slashes in a row, or no comma between two patterns. Write patterns as in /api/**, /login."
+              .formatted(text));
+    }
+    if (REGEX_WILDCARD.matcher(text).find()) {
+      throw new IllegalArgumentException(
+          "\"%s\" reads as a regular expression, but in a path pattern the dot is a dot. Write /** for everything below, or /.?* for names that start with a dot."
               .formatted(text));
     }
     try {

@@ -16,6 +16,7 @@ import dev.weir.spring.servlet.RejectedCredentials;
 import dev.weir.spring.servlet.RequestTabs;
 import dev.weir.spring.servlet.SettlementFilter;
 import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -48,7 +49,7 @@ class ServletConfiguration {
 
   @Bean
   FilterRegistrationBean<SettlementFilter> weirSettlementFilter(ConfiguredRules rules) {
-    var registration = new FilterRegistrationBean<>(new SettlementFilter());
+    var registration = new WhereNeeded<>(new SettlementFilter());
     registration.setOrder(besideSecurity(-2));
     registration.setDispatcherTypes(DispatcherType.REQUEST);
     registration.setEnabled(rules.all().stream().anyMatch(entry -> entry.rule().counted() != null));
@@ -102,8 +103,7 @@ class ServletConfiguration {
     List<Route> own =
         routes.stream().filter(route -> route.rule().key().needsUser() == afterSecurity).toList();
     var registration =
-        new FilterRegistrationBean<>(
-            new RateLimitFilter(new Routes(own, HealthPaths.in(environment)), gate));
+        new WhereNeeded<>(new RateLimitFilter(new Routes(own, HealthPaths.in(environment)), gate));
     registration.setOrder(besideSecurity(afterSecurity ? 1 : -1));
     registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.FORWARD);
     registration.setEnabled(!own.isEmpty());
@@ -112,6 +112,19 @@ class ServletConfiguration {
 
   private int besideSecurity(long offset) {
     return (int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, securityOrder + offset));
+  }
+
+  /** Boot logs a filter that is left out as "disabled", which alone reads as if Weir were off. */
+  private static final class WhereNeeded<T extends Filter> extends FilterRegistrationBean<T> {
+
+    WhereNeeded(T filter) {
+      super(filter);
+    }
+
+    @Override
+    protected String getDescription() {
+      return super.getDescription() + (isEnabled() ? "" : ", which no policy needs,");
+    }
   }
 
   @Configuration(proxyBeanMethods = false)

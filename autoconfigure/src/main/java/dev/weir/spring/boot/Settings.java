@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -41,7 +42,8 @@ final class Settings {
       new PropertyPlaceholderHelper("${", "}", ":", '\\', true);
 
   private final Iterable<ConfigurationPropertySource> sources;
-  private final Supplier<List<ConfigurationProperty>> written = SingletonSupplier.of(this::list);
+  private final Supplier<List<ConfigurationProperty>> written =
+      SingletonSupplier.of(() -> list(ROOT::isAncestorOf));
   private final PlaceholdersResolver placeholders;
   private final Binder binder;
 
@@ -191,12 +193,13 @@ final class Settings {
     return parts.stream().anyMatch(part -> part instanceof Number || part instanceof Boolean);
   }
 
-  private List<ConfigurationProperty> list() {
+  /** The properties with such names, from each source that can list what it holds. */
+  List<ConfigurationProperty> list(Predicate<ConfigurationPropertyName> wanted) {
     List<ConfigurationProperty> all = new ArrayList<>();
     for (ConfigurationPropertySource source : sources) {
       if (source instanceof IterableConfigurationPropertySource listed) {
         listed.stream()
-            .filter(ROOT::isAncestorOf)
+            .filter(wanted)
             .map(source::getConfigurationProperty)
             .filter(Objects::nonNull)
             .forEach(all::add);

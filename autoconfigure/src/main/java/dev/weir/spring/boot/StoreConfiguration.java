@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import dev.weir.MemoryStore;
 import dev.weir.Store;
 import dev.weir.spring.boot.WeirProperties.StoreType;
+import java.util.List;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -91,6 +92,18 @@ class StoreConfiguration {
           "weir.peers.bind is set, and would have no effect. Set weir.store to peers, or to the"
               + " store that is meant.");
     }
-    return BootRedis.isConfigured(environment, beans) ? StoreType.REDIS : StoreType.MEMORY;
+    if (BootRedis.isConfigured(environment, beans)) {
+      return StoreType.REDIS;
+    }
+    for (String name : List.of("host", "url", "sentinel.nodes", "cluster.nodes")) {
+      // Many guides still show the names from before Spring Boot 3.
+      if (settings.isSet("spring.redis." + name)) {
+        throw settings.invalidUnquoted(
+            "spring.redis." + name,
+            "Spring Boot no longer reads this name, so each instance would count alone. Write"
+                + " spring.data.redis.%s, or set weir.store to memory.".formatted(name));
+      }
+    }
+    return StoreType.MEMORY;
   }
 }

@@ -85,7 +85,10 @@ final class TierReader {
             ? null
             : settings.check(
                 property + ".limits",
-                () -> base.withLimits(LimitsText.parse(limits)).policy().limits());
+                () ->
+                    base.withLimits(LimitsText.parse(Placeholders.requireResolved(limits)))
+                        .policy()
+                        .limits());
     Duration blockFor = properties.blockFor();
     return settings.check(
         property + ".block-for", () -> new Tier(base, name, own, blockFor, tally, overrides));

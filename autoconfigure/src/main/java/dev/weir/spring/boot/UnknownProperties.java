@@ -3,6 +3,7 @@ package dev.weir.spring.boot;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.spring.boot.WeirProperties.PolicyProperties;
+import dev.weir.spring.boot.WeirProperties.Redis;
 import dev.weir.spring.boot.WeirProperties.TierProperties;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.springframework.beans.PropertyMatches;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
@@ -30,6 +32,13 @@ final class UnknownProperties {
   private static final Pattern SERVICE_LINK =
       Pattern.compile("weir(?!\\.policies)(\\.\\w+|\\[\\d+])*\\.(service\\.host|port)([.\\[].*)?");
 
+  /** Policies that slipped under one of Boot's own headings, where nothing would read them. */
+  private static final Pattern INDENTED =
+      Pattern.compile("((?:spring|server|management|logging)\\.(?:.+\\.)?weir)\\.policies[.\\[].+");
+
+  private static final Set<String> CONNECTION =
+      Set.of("host", "port", "url", "username", "password");
+
   private static final String NO_DASHES =
       " In a variable, a name drops its dashes: my-api is MYAPI.";
   private static final String LIST_KEYS =
@@ -42,6 +51,7 @@ final class UnknownProperties {
   }
 
   void reject() {
+    rejectIndented();
     ConfigurationPropertyName checkedList = ConfigurationPropertyName.EMPTY;
     for (ConfigurationProperty property : settings.written()) {
       ConfigurationPropertyName name = property.getName();
@@ -55,6 +65,17 @@ final class UnknownProperties {
         checkIsRead(property, check(property));
         checkedList = item ? name.getParent() : checkedList;
       }
+    }
+  }
+
+  private void rejectIndented() {
+    List<ConfigurationProperty> indented =
+        settings.list(name -> INDENTED.matcher(name.toString()).matches());
+    if (!indented.isEmpty()) {
+      ConfigurationProperty first = indented.get(0);
+      throw new InvalidSettingException(
+          INDENTED.matcher(first.getName().toString()).replaceFirst("$1.policies"),
+          "nothing reads policies here, so they would limit nothing. Move weir to the top level, with no indentation.");
     }
   }
 
@@ -127,6 +148,16 @@ final class UnknownProperties {
               + check(property, end + 1, ResolvableType.forType(component.getGenericType()));
         }
       }
+    }
+    if (record == Redis.class && CONNECTION.contains(name.getElement(at, Form.UNIFORM))) {
+      throw error(
+          property,
+          at + 1,
+          "the connection is Spring Boot's to configure. Write spring.data.redis.%s."
+              .formatted(name.getElement(at, Form.UNIFORM)));
+    }
+    if (record == PolicyProperties.class && name.getElement(at, Form.UNIFORM).equals("burst")) {
+      throw error(property, at + 1, "a burst is part of its limit. Write limits: 100/s burst 200.");
     }
     String[] near =
         PropertyMatches.forField(name.getElement(at, Form.UNIFORM), record, 3).getPossibleMatches();

@@ -3,6 +3,7 @@ package dev.weir.spring.rule;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.StringUtils;
 
 /** Names as configuration writes and compares them. */
 public final class Spelling {
@@ -16,7 +17,7 @@ public final class Spelling {
 
   /** What is left when letter case, spaces, dashes and underscores are set aside. */
   public static String letters(String text) {
-    return text.toLowerCase(Locale.ROOT).replaceAll("[\\s_-]", "");
+    return StringUtils.deleteAny(text.toLowerCase(Locale.ROOT), " \t\n\r_-");
   }
 
   /** The only value whose name has these letters, or null. */

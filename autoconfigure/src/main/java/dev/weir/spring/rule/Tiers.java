@@ -4,6 +4,7 @@ import dev.weir.spring.TierResolver;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ public final class Tiers {
   private final Tier base;
   private final Map<String, Tier> byKey;
   private final Map<String, Tier> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, Tier> byLetters = new HashMap<>();
   private final @Nullable TierResolver resolver;
 
   public Tiers(
@@ -22,6 +24,7 @@ public final class Tiers {
       @Nullable TierResolver resolver) {
     this.base = base;
     this.byName.putAll(byName);
+    byName.forEach((name, tier) -> byLetters.put(Spelling.letters(name), tier));
     // Not Map.copyOf, whose linear probing slows down on long runs of similar tokens.
     this.byKey = new HashMap<>(byKey);
     this.resolver = resolver;
@@ -40,7 +43,7 @@ public final class Tiers {
   /** The tier of this name, whatever its letter case and dashes; null if there is none. */
   @Nullable Tier named(String name) {
     Tier exact = byName.get(name);
-    return exact != null ? exact : Spelling.find(byName, name);
+    return exact != null ? exact : byLetters.get(Spelling.letters(name));
   }
 
   /** The values that the tiers list. */
@@ -60,6 +63,6 @@ public final class Tiers {
       return listed;
     }
     String name = resolver.tierOf(base.limiter().policy().name(), value);
-    return name == null ? null : byName.getOrDefault(name, base);
+    return name == null ? null : Objects.requireNonNullElse(named(name), base);
   }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.web.servlet.DispatcherServlet;
 
@@ -58,6 +59,7 @@ class BadPropertiesTest {
           limits: 5/s, key: {token: API_KEY}           | key (application.yml         | no space after a colon
           limits: 5/s, paths: api/**                   | paths is "api/**"            | such as /api/**
           limits: 5/s, paths: /a/**/b                  | paths is "/a/**/b"           | such as /api/**
+          limits: 5/s, paths: /api/.*                  | paths is "/api/.*"           | Write /**
           limits: 5/s, paths: /a /b                    | paths is "/a /b"             | /api/**, /login
           limits: 5/s, paths: /a, methods: GTE         | methods is "GTE"             | GET, HEAD
           limits: 5/s, methods: GET                    | methods is "GET"             | Add paths
@@ -66,6 +68,9 @@ class BadPropertiesTest {
           limits: 5/s, paths: "/${NOPE}"               | paths is "/${NOPE}"          | Set the property
           limits: 5/s, key: "param:${NOPE}"            | key is "param:${NOPE}"       | Set the property
           limits: 5/s, key: global, tiers.g.keys: k    | key is "global"              | Remove the tiers
+          limits: "${NOPE}"                            | limits is "${NOPE}"          | Set the property
+          limits: 5/s, tiers.g: {keys: k, limits: "${NOPE}"} | tiers.g.limits is "${NOPE}" | Set the property
+          limits: 5/s, burst: 20                       | burst (application.yml       | 100/s burst 200
           limit: 5/s                                   | limit (application.yml       | Did you mean limits?
           limits: 5/s, blokfor: 1s                     | blokfor (application.yml     | Did you mean block-for?
           limits: 5/s, refill-speed: 1                 | refill-speed (application    | limits, algorithm, block-for
@@ -87,6 +92,7 @@ class BadPropertiesTest {
           headers: draft                      | headers is "draft"          | ietf, x-ratelimit, none
           headers: [none, ietf]               | headers is "none, ietf"     | Write it alone
           polices: {api: {limits: 5/s}}       | polices (application.yml    | Did you mean policies?
+          redis: {host: cache}                | redis.host (application.yml | spring.data.redis.host
           policies: {api: 5/s}                | policies.api (application   | limits, algorithm
           policies: {api: }                   | policies.api (application   | limits, algorithm
           message: "${NOPE}"                  | message is "${NOPE}"        | Set the property
@@ -98,6 +104,24 @@ class BadPropertiesTest {
     String[] report = reportOf(Startups.with("weir: {" + setting + "}")).split("\n", 2);
     assertThat(report[0]).startsWith("weir." + subject);
     assertThat(report[1]).contains(fix);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spring", "spring.data.redis", "management"})
+  void policiesIndentedUnderAnotherHeadingStopStartUp(String heading) {
+    assertThat(reportOf(Startups.with(heading + ":\n  weir.policies.api: {limits: 5/s}")))
+        .startsWith(heading + ".weir.policies: ")
+        .contains("top level");
+  }
+
+  @Test
+  void settingsThatOnlyResembleMistakesAreAccepted() {
+    Startups.with(
+            """
+            shop.weir.policies.note: the application's own
+            weir.policies.api: {limits: 5/s, paths: "/.?*, /favicon.*"}
+            """)
+        .run(context -> assertThat(context).hasNotFailed());
   }
 
   @Test

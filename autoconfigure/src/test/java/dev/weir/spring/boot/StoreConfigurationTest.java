@@ -118,6 +118,16 @@ class StoreConfigurationTest {
   }
 
   @Test
+  void aRedisUnderItsFormerNameStopsStartUpUnlessTheStoreIsClear() {
+    String former = "spring.redis.host=" + redis.host();
+    assertFails(runner.withPropertyValues(former), "spring.redis.host", "spring.data.redis.host");
+    runner
+        .withPropertyValues(former, "weir.store=memory")
+        .run(context -> assertThat(context).getBean(Store.class).isInstanceOf(MemoryStore.class));
+    onRedis.withPropertyValues(former).run(context -> assertCountsInRedis(context, "default"));
+  }
+
+  @Test
   void aStoreBeanReplacesTheConfiguredOne() {
     var own = new MemoryStore();
     onRedis
