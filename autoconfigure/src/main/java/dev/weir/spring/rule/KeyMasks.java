@@ -29,7 +29,6 @@ public final class KeyMasks {
   private static final Pattern LOOKS_SECRET =
       Pattern.compile("(?i)^(bearer|basic) |(?=[\\w+/=-]*\\d)[\\w+/=-]{20}");
   private static final Pattern ADDRESS = Pattern.compile("[\\p{XDigit}:./]{1,49}|[a-z]{1,7}");
-  private static final Pattern ESCAPED = Pattern.compile("(?s)\\\\(.)");
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");
 
   private final Function<String, @Nullable Key> configuredKeys;
@@ -58,7 +57,7 @@ public final class KeyMasks {
     boolean bareIsShown = vouched && parts.stream().noneMatch(part -> part.kind() == KeyKind.TOKEN);
     String start = key.substring(0, Math.min(key.length(), Refused.Who.MAX_LENGTH));
     List<String> texts = parts.size() > 1 ? Key.partsOf(start) : List.of(start);
-    StringJoiner masked = new StringJoiner("|");
+    StringJoiner masked = new StringJoiner(CompositeKeys.SEPARATOR);
     for (int i = 0; i < texts.size(); i++) {
       String text = texts.get(i);
       KeyKind kind = KeyKind.of(text);
@@ -66,7 +65,7 @@ public final class KeyMasks {
       String value = text.substring(prefix.length());
       KeyPart part = i < parts.size() ? parts.get(i) : null;
       boolean shown = kind == null ? bareIsShown : vouched || isHarmless(kind, value, part);
-      String sent = parts.size() > 1 ? ESCAPED.matcher(value).replaceAll("$1") : value;
+      String sent = parts.size() > 1 ? CompositeKeys.unescape(value) : value;
       boolean holdsToken =
           text.contains(KeyKind.TOKEN.spell("")) || isTokenByAnotherName(kind, sent, part);
       masked.add(shown && !holdsToken ? text : prefix + MASK);
