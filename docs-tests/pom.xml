@@ -11,11 +11,12 @@
 
   <artifactId>weir-docs-tests</artifactId>
   <name>Weir documentation tests</name>
-  <description>Runs the examples in docs/ as they are written.</description>
+  <description>Checks the examples, property tables and links of the documentation as they are written.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <commonmark.version>0.33.0</commonmark.version>
   </properties>
 
   <dependencies>
@@ -42,6 +43,24 @@
     <dependency>
       <groupId>com.github.ben-manes.caffeine</groupId>
       <artifactId>caffeine</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-gfm-tables</artifactId>
+      <version>${commonmark.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.commonmark</groupId>
+      <artifactId>commonmark-ext-heading-anchor</artifactId>
+      <version>${commonmark.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -1,6 +1,7 @@
 package dev.weir.docs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
@@ -105,7 +106,11 @@ class RecipesApplication {
   static class Yaml implements ApplicationContextInitializer<ConfigurableApplicationContext> {
     @Override
     public void initialize(ConfigurableApplicationContext context) {
-      byte[] yaml = String.join("---\n", Page.RECIPES.blocks("yaml")).getBytes(UTF_8);
+      byte[] yaml =
+          Page.RECIPES.blocks("yaml").stream()
+              .map(Block::code)
+              .collect(joining("---\n"))
+              .getBytes(UTF_8);
       try {
         new YamlPropertySourceLoader()
             .load("recipes", new ByteArrayResource(yaml))

@@ -64,7 +64,7 @@ class RecipesTest {
             + Page.read(folder.resolve("RecipesTest.java"));
     assertThat(Page.RECIPES.blocks("java"))
         .isNotEmpty()
-        .allSatisfy(block -> assertThat(source).containsIgnoringWhitespaces(block));
+        .allSatisfy(block -> assertThat(source).containsIgnoringWhitespaces(block.code()));
   }
 
   @Test

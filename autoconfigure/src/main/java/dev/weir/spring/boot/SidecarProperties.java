@@ -1,15 +1,19 @@
 package dev.weir.spring.boot;
 
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
 /**
  * {@code weir.server.*}. Only the sidecar reads these; an application that shares its file accepts
  * them.
  *
- * @param unixSocket the file to listen on, in place of the address and port
- * @param apiSecret what {@code PUT /rate} needs
+ * @param address The address on which the sidecar listens.
+ * @param port The port on which the sidecar listens. 0 takes a free one.
+ * @param unixSocket A file on which the sidecar listens, in place of the address and port.
+ * @param apiSecret What the sidecar's PUT /rate needs. Without it, that call is off.
  */
+@ConfigurationProperties(SidecarProperties.PREFIX)
 public record SidecarProperties(
     @DefaultValue("127.0.0.1") String address,
     @DefaultValue("8080") int port,

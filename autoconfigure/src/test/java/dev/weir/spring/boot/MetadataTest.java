@@ -22,7 +22,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.io.UrlResource;
 
-/** What IDEs are told agrees with {@link WeirProperties}. */
+/** What IDEs are told agrees with {@link WeirProperties} and {@link SidecarProperties}. */
 class MetadataTest {
 
   private static final Map<String, RecordComponent> declared = new HashMap<>();
@@ -32,6 +32,7 @@ class MetadataTest {
   @BeforeAll
   static void read() throws IOException {
     declare("weir", WeirProperties.class);
+    declare(SidecarProperties.PREFIX, SidecarProperties.class);
     var files =
         WeirProperties.class
             .getClassLoader()
