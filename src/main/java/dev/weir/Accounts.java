@@ -120,14 +120,14 @@ final class Accounts {
     sweeping.lock();
     try {
       if (weight.get() > maxWeight) {
-        evictLeastSpent(weight.get() - (maxWeight - maxWeight / 10));
+        evictLeastSpent(maxWeight - maxWeight / 10);
       }
     } finally {
       sweeping.unlock();
     }
   }
 
-  private void evictLeastSpent(long weightToFree) {
+  private void evictLeastSpent(long weightToKeep) {
     // One time for both passes, or keys that refill in between would all fall below the cut-off.
     long now = clock.getAsLong();
     NavigableMap<Long, long[]> weightBySpent = new TreeMap<>();
@@ -136,9 +136,13 @@ final class Accounts {
             weightBySpent.computeIfAbsent(Account.spent(account, now), spent -> new long[1])[0] +=
                 Account.weight(account));
 
+    // Judged by what was ranked, since the idle sweep may have made the room meanwhile.
+    long wanted = weightBySpent.values().stream().mapToLong(rank -> rank[0]).sum() - weightToKeep;
+    if (wanted <= 0) {
+      return;
+    }
     // Everything below the cut-off goes, and as much at the cut-off as is then still wanted.
     long cutOff = 0;
-    long wanted = weightToFree;
     for (var rank : weightBySpent.entrySet()) {
       cutOff = rank.getKey();
       if (rank.getValue()[0] >= wanted) {

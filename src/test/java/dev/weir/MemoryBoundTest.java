@@ -6,6 +6,8 @@ import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.weir.testing.FakeClock;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,26 @@ class MemoryBoundTest {
     clock.advance(ofMinutes(5));
     IntStream.range(0, 20_000).forEach(i -> login.tryAcquire("fresh" + i));
     assertThat(login.peek("bob").allowed()).isFalse();
+  }
+
+  @Test
+  void roomThatTheIdleSweepMakesMeanwhileIsNotAlsoTakenFromLiveKeys() {
+    var meanwhile = new AtomicReference<Runnable>(() -> {});
+    LongSupplier interrupted =
+        () -> {
+          meanwhile.getAndSet(() -> {}).run();
+          return clock.millis();
+        };
+    var tiny = new MemoryStore(interrupted, 2);
+    var api = tiny.counts(Policy.of("api", "1/h"));
+    api.acquire("spent", 1);
+    api.acquire("idle", 2);
+    api.acquire("idle too", 2);
+
+    meanwhile.set(tiny.accounts()::dropIdle);
+    api.acquire("fresh", 1);
+
+    assertThat(api.peek("spent").allowed()).isFalse();
   }
 
   @Test
