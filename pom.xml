@@ -179,6 +179,49 @@
   </build>
 
   <profiles>
+    <!-- Mutation testing in place of the tests, in the modules that name classes to mutate. -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-surefire-plugin</artifactId>
+              <configuration>
+                <skip>true</skip>
+              </configuration>
+            </plugin>
+            <plugin>
+              <groupId>org.pitest</groupId>
+              <artifactId>pitest-maven</artifactId>
+              <version>1.30.2</version>
+              <dependencies>
+                <dependency>
+                  <groupId>org.pitest</groupId>
+                  <artifactId>pitest-junit5-plugin</artifactId>
+                  <version>1.2.3</version>
+                </dependency>
+              </dependencies>
+              <configuration>
+                <threads>2</threads>
+                <timeoutConstant>2000</timeoutConstant>
+                <parseSurefireConfig>false</parseSurefireConfig>
+                <outputFormats>HTML,CSV</outputFormats>
+                <jvmArgs>-XX:TieredStopAtLevel=1,-XX:+UseSerialGC,-Xmx256m</jvmArgs>
+              </configuration>
+              <executions>
+                <execution>
+                  <phase>test</phase>
+                  <goals>
+                    <goal>mutationCoverage</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
+      </build>
+    </profile>
     <!-- On unless -Dquick is given: formatter and Error Prone on all code, NullAway on source. -->
     <profile>
       <id>checks</id>

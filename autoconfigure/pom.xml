@@ -213,4 +213,43 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <configuration>
+              <targetClasses>
+                <param>dev.weir.spring.rule.Bill*</param>
+                <param>dev.weir.spring.rule.Charge</param>
+                <param>dev.weir.spring.rule.Claim</param>
+                <param>dev.weir.spring.rule.Enforcer</param>
+                <param>dev.weir.spring.rule.Key</param>
+                <param>dev.weir.spring.rule.PathMatch</param>
+                <param>dev.weir.spring.rule.ResponseFields*</param>
+                <param>dev.weir.spring.rule.Route</param>
+                <param>dev.weir.spring.rule.Routes*</param>
+                <param>dev.weir.spring.rule.Rule</param>
+                <param>dev.weir.spring.rule.Tab</param>
+                <param>dev.weir.spring.rule.Tiers</param>
+              </targetClasses>
+              <targetTests>
+                <param>dev.weir.spring.rule.BillTest</param>
+                <param>dev.weir.spring.rule.EnforcerTest</param>
+                <param>dev.weir.spring.rule.KeyTest</param>
+                <param>dev.weir.spring.rule.KeyMasksTest</param>
+                <param>dev.weir.spring.rule.PathMatchTest</param>
+                <param>dev.weir.spring.rule.ResponseFieldsTest</param>
+                <param>dev.weir.spring.rule.RoutesTest</param>
+              </targetTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

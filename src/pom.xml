@@ -103,4 +103,34 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <configuration>
+              <targetClasses>
+                <param>dev.weir.Account</param>
+                <param>dev.weir.Count</param>
+                <param>dev.weir.FixedWindow</param>
+                <param>dev.weir.SlidingLog</param>
+                <param>dev.weir.TokenBucket</param>
+              </targetClasses>
+              <targetTests>
+                <param>dev.weir.AccountTest</param>
+                <param>dev.weir.CountTest</param>
+                <param>dev.weir.MemoryContractTest</param>
+                <param>dev.weir.PromisesTest</param>
+                <param>dev.weir.ReplicaTest</param>
+              </targetTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
