@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Import;
 
 /** Sets Weir up from the {@code weir.*} properties. */
 @AutoConfiguration
-@Import(PropertiesConfiguration.class)
+@Import({PropertiesConfiguration.class, EnabledAsBuilt.class})
 public class WeirAutoConfiguration {
 
   @Configuration(proxyBeanMethods = false)

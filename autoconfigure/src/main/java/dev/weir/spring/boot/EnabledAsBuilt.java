@@ -1,0 +1,34 @@
+package dev.weir.spring.boot;
+
+import org.springframework.aot.AotDetector;
+import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+
+/**
+ * Stops start-up where {@code weir.enabled} would be ignored. It decides which beans exist, and
+ * Spring's AOT processing fixes those when the application is built.
+ */
+final class EnabledAsBuilt implements SmartInitializingSingleton {
+
+  private final Settings settings;
+  private final ListableBeanFactory beans;
+
+  EnabledAsBuilt(Settings settings, ListableBeanFactory beans) {
+    this.settings = settings;
+    this.beans = beans;
+  }
+
+  @Override
+  public void afterSingletonsInstantiated() {
+    if (!AotDetector.useGeneratedArtifacts()) {
+      return;
+    }
+    boolean built = beans.getBeanNamesForType(Startup.class).length > 0;
+    if (built != settings.enabled()) {
+      throw settings.invalid(
+          "weir.enabled",
+          "Spring's AOT processing fixed it as %s when the application was built. Build with the value that is meant, or start without spring.aot.enabled."
+              .formatted(built));
+    }
+  }
+}
