@@ -14,6 +14,8 @@
   <description>A small API behind Weir.</description>
 
   <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
     <spring-boot.run.skip>false</spring-boot.run.skip>
   </properties>
 

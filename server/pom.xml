@@ -13,6 +13,11 @@
   <name>Weir sidecar</name>
   <description>Weir over HTTP, for programs in any language.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.weir</groupId>

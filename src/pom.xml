@@ -88,6 +88,16 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
+          <execution>
+            <id>default-jar</id>
+            <configuration>
+              <archive>
+                <manifestEntries>
+                  <Automatic-Module-Name>dev.weir</Automatic-Module-Name>
+                </manifestEntries>
+              </archive>
+            </configuration>
+          </execution>
           <!-- The store contract and the Redis fixture, for other modules and other stores. -->
           <execution>
             <goals>
