@@ -266,5 +266,13 @@
         </plugins>
       </build>
     </profile>
+
+    <!-- Released against the oldest Boot, so that the POM never asks a user for a newer one. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
+      </properties>
+    </profile>
   </profiles>
 </project>

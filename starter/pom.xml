@@ -131,14 +131,18 @@
   </build>
 
   <profiles>
-    <!-- Maven Central wants a Javadoc jar even where there is no code. -->
+    <!-- Released against the oldest Boot, so that the POM never asks a user for a newer one. -->
     <profile>
       <id>release</id>
+      <properties>
+        <spring-boot.version>${spring-boot-3.version}</spring-boot.version>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-jar-plugin</artifactId>
             <executions>
+              <!-- Maven Central wants a Javadoc jar even where there is no code. -->
               <execution>
                 <id>javadoc</id>
                 <goals>
