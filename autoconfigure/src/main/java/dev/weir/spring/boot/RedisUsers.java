@@ -26,14 +26,16 @@ record RedisUsers(boolean weir, boolean others) {
             .anyMatch(RedisMessageListenerContainer::isListening);
     Set<String> seen =
         new HashSet<>(Set.of(beans.getBeanNamesForType(RedisConnectionFactory.class)));
-    Set<String> stores = Set.of(beans.getBeanNamesForType(Store.class));
+    Set<String> weirs = new HashSet<>(Set.of(beans.getBeanNamesForType(Store.class)));
+    // Under AOT, merely looking the factory up, as the description does, counts as an injection.
+    weirs.addAll(Set.of(beans.getBeanNamesForType(StoreDescription.class)));
     Deque<String> toVisit = new ArrayDeque<>(seen);
     while (!toVisit.isEmpty()) {
       for (String user : beans.getDependentBeans(toVisit.remove())) {
         if (!seen.add(user) || user.startsWith("redisHealth")) {
           continue;
         }
-        if (stores.contains(user)) {
+        if (weirs.contains(user)) {
           weir = true;
         } else if (BootRedis.isBootsOwn(user, beans) || isRepositorySupport(user, beans)) {
           toVisit.add(user);
