@@ -55,6 +55,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
+      <version>3.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers</artifactId>
       <scope>test</scope>
@@ -137,6 +143,23 @@
                 <param>dev.weir.PromisesTest</param>
                 <param>dev.weir.ReplicaTest</param>
               </targetTests>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Lincheck's search of thread interleavings, in place of the tests. -->
+    <profile>
+      <id>concurrency</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <argLine>-XX:+UseSerialGC</argLine>
+              <includes>
+                <include>**/*Lincheck.java</include>
+              </includes>
             </configuration>
           </plugin>
         </plugins>
