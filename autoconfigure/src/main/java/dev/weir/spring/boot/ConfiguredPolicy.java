@@ -38,7 +38,8 @@ record ConfiguredPolicy(Policy policy, PolicyProperties properties, List<String>
             () ->
                 new Policy(
                     name,
-                    LimitsText.parse(Placeholders.requireResolved(settings.unsplit(limits))),
+                    LimitsText.parse(
+                        Placeholders.requireResolved(settings.written().unsplit(limits))),
                     properties.algorithm(),
                     Duration.ZERO,
                     Objects.requireNonNullElse(properties.onFailure(), onFailure)));
@@ -50,8 +51,8 @@ record ConfiguredPolicy(Policy policy, PolicyProperties properties, List<String>
   }
 
   private static List<String> paths(String property, Settings settings) {
-    List<String> paths = CommaList.split(settings.unsplit(property));
-    if (paths.isEmpty() && settings.isSet(property)) {
+    List<String> paths = CommaList.split(settings.written().unsplit(property));
+    if (paths.isEmpty() && settings.written().isSet(property)) {
       throw settings.invalid(
           property,
           "no path is given, so no request would be limited. Write a pattern such as /**, or"

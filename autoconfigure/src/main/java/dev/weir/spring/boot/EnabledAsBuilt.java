@@ -24,7 +24,7 @@ final class EnabledAsBuilt implements SmartInitializingSingleton {
       return;
     }
     boolean built = beans.getBeanNamesForType(Startup.class).length > 0;
-    if (built != settings.enabled()) {
+    if (built != new SettingsBinder(settings).enabled()) {
       throw settings.invalid(
           "weir.enabled",
           "Spring's AOT processing fixed it as %s when the application was built. Build with the value that is meant, or start without spring.aot.enabled."

@@ -13,8 +13,8 @@ final class Names {
 
   Names(Settings settings) {
     this.variables =
-        settings.written().stream()
-            .filter(Settings::isEnvironmentVariable)
+        settings.written().all().stream()
+            .filter(WrittenProperties::isEnvironmentVariable)
             .map(property -> property.getName().toString())
             .collect(Collectors.toSet());
   }

@@ -9,7 +9,7 @@ class OnEnabled implements Condition {
 
   @Override
   public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-    return new Settings(context.getEnvironment()).enabled();
+    return new SettingsBinder(new Settings(context.getEnvironment())).enabled();
   }
 
   /** The opposite. */

@@ -75,7 +75,7 @@ final class PeersStores {
           "anyone who reaches the port could read and change the counts. Give every node the same"
               + " secret, such as one from openssl rand -hex 32.");
     }
-    if (settings.firstRetyped(SECRET) >= 0) {
+    if (settings.written().firstRetyped(SECRET) >= 0) {
       throw settings.invalidUnquoted(
           SECRET, "YAML read it as a number or a boolean, which can change it. Put it in quotes.");
     }

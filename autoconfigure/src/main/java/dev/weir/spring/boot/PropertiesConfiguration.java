@@ -15,7 +15,7 @@ class PropertiesConfiguration {
 
   @Bean
   WeirProperties weirProperties(Settings settings) {
-    return settings.bind();
+    return new SettingsBinder(settings).bind();
   }
 
   @Bean

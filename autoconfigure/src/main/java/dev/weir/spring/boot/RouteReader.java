@@ -37,7 +37,8 @@ final class RouteReader {
           patterns(source.property("paths"), source.paths(), PathMatch::including);
       String exclude = source.property("exclude-paths");
       List<PathMatch> excluded =
-          patterns(exclude, CommaList.split(settings.unsplit(exclude)), PathMatch::excluding);
+          patterns(
+              exclude, CommaList.split(settings.written().unsplit(exclude)), PathMatch::excluding);
       Set<String> methods =
           settings.check(source.property("methods"), () -> methods(source.properties().methods()));
       if (!paths.isEmpty()) {

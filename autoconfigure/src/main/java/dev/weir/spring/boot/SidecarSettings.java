@@ -26,7 +26,8 @@ public final class SidecarSettings {
 
   SidecarSettings(ConfigurableEnvironment environment, ConfiguredPolicies policies) {
     this.settings = new Settings(withoutServiceLinks(environment));
-    this.properties = settings.bind(SidecarProperties.PREFIX, SidecarProperties.class);
+    this.properties =
+        new SettingsBinder(settings).bind(SidecarProperties.PREFIX, SidecarProperties.class);
     checkSecret();
     policies.all().forEach(this::checkCanServe);
   }
@@ -45,7 +46,7 @@ public final class SidecarSettings {
   }
 
   private void checkSecret() {
-    if (settings.firstRetyped(API_SECRET) >= 0) {
+    if (settings.written().firstRetyped(API_SECRET) >= 0) {
       throw settings.invalidUnquoted(
           API_SECRET,
           "YAML read the secret as a number or a boolean, which can change it. Put it in quotes.");

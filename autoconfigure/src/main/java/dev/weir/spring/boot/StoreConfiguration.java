@@ -97,7 +97,7 @@ class StoreConfiguration {
     }
     for (String name : List.of("host", "url", "sentinel.nodes", "cluster.nodes")) {
       // Many guides still show the names from before Spring Boot 3.
-      if (settings.isSet("spring.redis." + name)) {
+      if (settings.written().isSet("spring.redis." + name)) {
         throw settings.invalidUnquoted(
             "spring.redis." + name,
             "Spring Boot no longer reads this name, so each instance would count alone. Write"

@@ -24,7 +24,7 @@ final class StrictBinding implements BindHandler {
   public Object onSuccess(
       ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
     // Boot would cut YAML's 1.5 down to 1.
-    if (result instanceof Number && settings.text(name).contains(".")) {
+    if (result instanceof Number && settings.written().text(name).contains(".")) {
       throw settings.invalid(name.toString(), NOT_WHOLE);
     }
     return typeOf(target) == Duration.class ? duration(name) : result;
@@ -60,7 +60,7 @@ final class StrictBinding implements BindHandler {
   }
 
   private Duration duration(ConfigurationPropertyName name) {
-    return settings.check(name.toString(), () -> DurationText.parse(settings.text(name)));
+    return settings.check(name.toString(), () -> DurationText.parse(settings.written().text(name)));
   }
 
   private static Class<?> typeOf(Bindable<?> target) {

@@ -79,7 +79,7 @@ final class TierReader {
 
   private Tier tier(String property, String name, TierProperties properties, RateLimiter base) {
     Tally tally = tallies.of(base.policy().name(), name);
-    List<String> limits = settings.unsplit(property + ".limits");
+    List<String> limits = settings.written().unsplit(property + ".limits");
     List<Limit> own =
         limits.isEmpty()
             ? null
@@ -104,7 +104,7 @@ final class TierReader {
 
   private void list(
       String property, List<String> values, Key key, Tier tier, Map<String, Tier> byKey) {
-    int retyped = settings.firstRetyped(property);
+    int retyped = settings.written().firstRetyped(property);
     if (retyped >= 0) {
       throw settings.invalidSecret(
           property,

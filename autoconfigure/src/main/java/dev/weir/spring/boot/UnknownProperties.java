@@ -1,5 +1,6 @@
 package dev.weir.spring.boot;
 
+import static dev.weir.spring.boot.WrittenProperties.isEnvironmentVariable;
 import static java.util.stream.Collectors.joining;
 
 import dev.weir.spring.boot.WeirProperties.PolicyProperties;
@@ -53,9 +54,9 @@ final class UnknownProperties {
   void reject() {
     rejectIndented();
     ConfigurationPropertyName checkedList = ConfigurationPropertyName.EMPTY;
-    for (ConfigurationProperty property : settings.written()) {
+    for (ConfigurationProperty property : settings.written().all()) {
       ConfigurationPropertyName name = property.getName();
-      boolean variable = Settings.isEnvironmentVariable(property);
+      boolean variable = isEnvironmentVariable(property);
       boolean item = !variable && name.isNumericIndex(name.getNumberOfElements() - 1);
       boolean known =
           variable
@@ -70,7 +71,7 @@ final class UnknownProperties {
 
   private void rejectIndented() {
     List<ConfigurationProperty> indented =
-        settings.list(name -> INDENTED.matcher(name.toString()).matches());
+        settings.written().list(name -> INDENTED.matcher(name.toString()).matches());
     if (!indented.isEmpty()) {
       ConfigurationProperty first = indented.get(0);
       throw new InvalidSettingException(
@@ -90,7 +91,7 @@ final class UnknownProperties {
   private static void checkIsRead(ConfigurationProperty property, String meant) {
     ConfigurationPropertySource source = property.getSource();
     if (source != null
-        && Settings.isEnvironmentVariable(property)
+        && isEnvironmentVariable(property)
         && source.getConfigurationProperty(ConfigurationPropertyName.adapt(meant, '.')) == null) {
       String variable = meant.replaceAll("[-\\]]", "").replaceAll("[.\\[]", "_");
       throw new InvalidSettingException(
@@ -114,7 +115,7 @@ final class UnknownProperties {
         throw error(property, at, "this holds properties, not a value. " + fixFor(kind));
       }
       return "";
-    } else if (group && name.isNumericIndex(at) && !Settings.isEnvironmentVariable(property)) {
+    } else if (group && name.isNumericIndex(at) && !isEnvironmentVariable(property)) {
       throw error(property, at, "this holds properties, not a list. " + fixFor(kind));
     } else if (kind == Map.class) {
       return "." + name.getElement(at, Form.DASHED) + check(property, at + 1, type.getGeneric(1));
@@ -137,7 +138,7 @@ final class UnknownProperties {
   private String checkComponent(ConfigurationProperty property, int at, Class<?> record) {
     ConfigurationPropertyName name = property.getName();
     // A variable's underscore may stand for a dash as well as a dot: WEIR_CLIENT_IP_DEPTH.
-    int last = Settings.isEnvironmentVariable(property) ? name.getNumberOfElements() - 1 : at;
+    int last = isEnvironmentVariable(property) ? name.getNumberOfElements() - 1 : at;
     StringBuilder letters = new StringBuilder();
     for (int end = at; end <= last; end++) {
       letters.append(name.getElement(end, Form.UNIFORM));
@@ -172,7 +173,7 @@ final class UnknownProperties {
             + (suggestions.isEmpty()
                 ? fixFor(record)
                 : suggestions.stream().collect(joining(" or ", "Did you mean ", "?")))
-            + (Settings.isEnvironmentVariable(property) && at > 2 ? NO_DASHES : ""));
+            + (isEnvironmentVariable(property) && at > 2 ? NO_DASHES : ""));
   }
 
   /** A heading with nothing below it is harmless, unless it names a policy or a tier. */

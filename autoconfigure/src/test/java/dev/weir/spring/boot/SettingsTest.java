@@ -11,10 +11,11 @@ class SettingsTest {
 
   private final MockEnvironment environment = new MockEnvironment();
   private final Settings settings = new Settings(environment);
+  private final SettingsBinder binder = new SettingsBinder(settings);
 
   @Test
   void nothingSetGivesTheDefaults() {
-    WeirProperties properties = settings.bind();
+    WeirProperties properties = binder.bind();
     assertThat(properties.policies()).isEmpty();
     assertThat(properties.store()).isNull();
     assertThat(properties.clientIp().ipv6Prefix()).isEqualTo(64);
@@ -27,7 +28,7 @@ class SettingsTest {
     environment.setProperty("weir.policies.other.tiers.iron.keys[0]", "b");
     environment.setProperty("weir.policies.myApi.tiers.tin.keys[0]", "c");
     environment.setProperty("weir.whitelist[0]", "10.0.0.1");
-    WeirProperties properties = settings.bind();
+    WeirProperties properties = binder.bind();
     assertThat(properties.policies().get("my-api").tiers()).containsOnlyKeys("gold", "tin");
     assertThat(properties.policies().get("other").tiers().get("iron").keys()).containsExactly("b");
     assertThat(properties.whitelist()).containsExactly("10.0.0.1");
@@ -36,13 +37,13 @@ class SettingsTest {
   @Test
   void aDurationMayHoldSpaces() {
     environment.setProperty("weir.redis.timeout", " 2 S");
-    assertThat(settings.bind().redis().timeout()).isEqualTo(Duration.ofSeconds(2));
+    assertThat(binder.bind().redis().timeout()).isEqualTo(Duration.ofSeconds(2));
   }
 
   @Test
   void aDurationNeedsItsUnit() {
     environment.setProperty("weir.redis.timeout", "30");
-    assertThatThrownBy(settings::bind)
+    assertThatThrownBy(binder::bind)
         .rootCause()
         .hasMessageStartingWith("weir.redis.timeout is \"30\"")
         .hasMessageEndingWith("the duration has no unit. Write 30s or 30ms.");
