@@ -1,27 +1,17 @@
 package dev.weir.server.http;
 
 import static dev.weir.server.http.Patience.TICK_SECONDS;
-import static io.netty.handler.codec.http.HttpHeaderNames.CONNECTION;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.DuplexChannel;
-import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseEncoder;
-import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
@@ -53,18 +43,17 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   private final Queue<Arrival> queue = new ArrayDeque<>(2);
   private final Patience patience = new Patience();
   private final Channel channel;
+  private final ResponseWriter writer;
   private final Call call;
   private final String peer;
   private @Nullable Arrival arriving;
   private @Nullable Problem rejection;
-  private @Nullable Pieces unsent;
-  private boolean closesAfterPieces;
   private boolean awaitingAnswer;
   private boolean noMoreRequests;
-  private boolean finished;
 
   private Connection(Channel channel, Call call, String peer) {
     this.channel = channel;
+    this.writer = new ResponseWriter(channel, patience, this::fail);
     this.call = call;
     this.peer = peer;
   }
@@ -91,7 +80,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
 
   @Override
   protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
-    if (finished || rejection != null) {
+    if (writer.isFinished() || rejection != null) {
       return;
     }
     try {
@@ -109,8 +98,7 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
       arriving = new Arrival(head);
       // Out of turn it would break the order, and a client that hears nothing goes on anyway.
       if (HttpUtil.is100ContinueExpected(head) && queue.isEmpty() && !isAnswering()) {
-        channel.write(
-            new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+        writer.askForBody();
       }
     } else if (arriving != null) {
       arriving.append(((HttpContent) part).content());
@@ -124,33 +112,29 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void serve() {
-    while (!finished && !isAnswering() && !queue.isEmpty() && channel.isWritable()) {
+    while (!writer.isFinished() && !isAnswering() && !queue.isEmpty() && channel.isWritable()) {
       begin(queue.remove());
     }
+    Pieces unsent = writer.unsent();
     if (unsent != null && !awaitingAnswer && channel.isWritable()) {
       sendNext(unsent);
     }
-    if (!finished && !isAnswering() && queue.isEmpty()) {
+    if (!writer.isFinished() && !isAnswering() && queue.isEmpty()) {
       if (rejection != null) {
-        finish(rejection.response(), true);
+        writer.finishWith(rejection.response(), true);
       } else if (noMoreRequests && !decoder.isMidRequest()) {
-        finished = true;
-        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        writer.close();
       }
     }
-    boolean reads = finished || queue.isEmpty();
+    boolean reads = writer.isFinished() || queue.isEmpty();
     // The epoll transport fails if it is told to read an input that has ended.
-    if (reads != channel.config().isAutoRead() && !hasInputEnded()) {
+    if (reads != channel.config().isAutoRead() && !writer.hasInputEnded()) {
       channel.config().setAutoRead(reads);
     }
   }
 
   private boolean isAnswering() {
-    return awaitingAnswer || unsent != null;
-  }
-
-  private boolean hasInputEnded() {
-    return channel instanceof DuplexChannel socket && socket.isInputShutdown();
+    return awaitingAnswer || writer.unsent() != null;
   }
 
   private void begin(Arrival arrival) {
@@ -178,39 +162,9 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   }
 
   private void respond(Arrival arrival, Response response) {
-    patience.wrote();
     boolean isLast = queue.isEmpty() && rejection == null && !decoder.isMidRequest();
     boolean closes = !arrival.keepsAlive() || (noMoreRequests && isLast);
-    if (response.rest() != null) {
-      // HTTP/1.0 has no chunks, so there the end of the connection is the end of the body.
-      beginPieces(arrival, response, closes || arrival.isHttp10());
-      return;
-    }
-    if (closes) {
-      finish(response, arrival.wantsBody());
-      return;
-    }
-    if (arrival.isHttp10()) {
-      response.header(CONNECTION, HttpHeaderValues.KEEP_ALIVE);
-    }
-    channel.write(response.message(arrival.wantsBody()), channel.voidPromise());
-  }
-
-  private void beginPieces(Arrival arrival, Response response, boolean closes) {
-    closesAfterPieces = closes;
-    if (closes) {
-      response.header(CONNECTION, HttpHeaderValues.CLOSE);
-    }
-    if (arrival.wantsBody() && !arrival.isHttp10()) {
-      response.header(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
-    }
-    channel.write(response.head(), channel.voidPromise());
-    if (arrival.wantsBody()) {
-      unsent = response.rest();
-      write(response.firstPiece());
-    } else {
-      endPieces();
-    }
+    writer.respond(arrival, response, closes);
   }
 
   private void sendNext(Pieces pieces) {
@@ -224,9 +178,9 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
                 return;
               }
               awaitingAnswer = false;
-              write(piece);
+              writer.writePiece(piece);
               if (!pieces.hasNext()) {
-                endPieces();
+                writer.endPieces();
               }
               serve();
               channel.flush();
@@ -234,48 +188,12 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
             channel.eventLoop());
   }
 
-  private void write(byte[] piece) {
-    patience.wrote();
-    channel.write(new DefaultHttpContent(Unpooled.wrappedBuffer(piece)), channel.voidPromise());
-  }
-
-  private void endPieces() {
-    unsent = null;
-    if (closesAfterPieces) {
-      finish(LastHttpContent.EMPTY_LAST_CONTENT);
-    } else {
-      channel.write(LastHttpContent.EMPTY_LAST_CONTENT, channel.voidPromise());
-    }
-  }
-
-  private void finish(Response last, boolean withBody) {
-    finish(last.header(CONNECTION, HttpHeaderValues.CLOSE).message(withBody));
-  }
-
-  /** Closing with bytes unread would reset the connection, and could destroy this response. */
-  private void finish(LastHttpContent last) {
-    finished = true;
-    patience.wrote();
-    channel
-        .writeAndFlush(last)
-        .addListener(
-            written -> {
-              if (!written.isSuccess()) {
-                fail(written.cause());
-              } else if (channel instanceof DuplexChannel socket && !hasInputEnded()) {
-                socket.shutdownOutput();
-              } else {
-                channel.close();
-              }
-            });
-  }
-
   private void tick() {
     if (awaitingAnswer) {
       return;
     }
     patience.tick(decoder.isMidRequest() && queue.isEmpty());
-    if (patience.isQuietTooLong(finished)) {
+    if (patience.isQuietTooLong(writer.isFinished())) {
       channel.close();
     } else if (patience.isRequestTooSlow()) {
       reject(Patience.requestTimeout());
@@ -304,8 +222,8 @@ final class Connection extends SimpleChannelInboundHandler<HttpObject> {
   @Override
   public void userEventTriggered(ChannelHandlerContext context, Object event) {
     boolean inputEnded = event instanceof ChannelInputShutdownEvent;
-    if (inputEnded && finished) {
-      channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+    if (inputEnded && writer.isFinished()) {
+      writer.close();
     } else if (inputEnded && decoder.isMidRequest()) {
       reject(Problem.badRequest("The request was cut short."));
     } else if (inputEnded || event.equals(DRAIN)) {
