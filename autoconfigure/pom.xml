@@ -242,9 +242,10 @@
                 <param>dev.weir.spring.rule.Bill*</param>
                 <param>dev.weir.spring.rule.Charge</param>
                 <param>dev.weir.spring.rule.Claim</param>
-                <param>dev.weir.spring.rule.Enforcer</param>
+                <param>dev.weir.spring.rule.Enforcer*</param>
                 <param>dev.weir.spring.rule.Key</param>
                 <param>dev.weir.spring.rule.PathMatch</param>
+                <param>dev.weir.spring.rule.Payment</param>
                 <param>dev.weir.spring.rule.ResponseFields*</param>
                 <param>dev.weir.spring.rule.Route</param>
                 <param>dev.weir.spring.rule.Routes*</param>

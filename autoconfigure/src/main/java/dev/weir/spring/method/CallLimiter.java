@@ -59,22 +59,23 @@ public final class CallLimiter implements MethodInterceptor {
     Guard guard = guardOf(AopUtils.getTargetClass(Objects.requireNonNull(call.getThis())), method);
     Tab request = currentRequest.tab();
     if (guard.handler() && request != null) {
-      Refusal refusal = enforcer.admit(request, guard.rules(), call.getArguments());
-      if (refusal != null) {
-        throw refusal.asException();
-      }
-      return call.proceed();
+      return proceedUnless(enforcer.admit(request, guard.rules(), call.getArguments()), call);
     }
     Bill bill = enforcer.bill(request, guard.rules(), call.getArguments());
     return switch (guard.delivery()) {
       case FUTURE -> deferred.future(bill, call);
       case MONO -> ReactorCalls.mono(deferred, bill, call);
       case FLUX -> ReactorCalls.flux(deferred, bill, call);
-      case DIRECT -> {
-        bill.pay();
-        yield call.proceed();
-      }
+      case DIRECT -> proceedUnless(bill.pay(), call);
     };
+  }
+
+  private static @Nullable Object proceedUnless(@Nullable Refusal refusal, MethodInvocation call)
+      throws Throwable {
+    if (refusal != null) {
+      throw refusal.asException();
+    }
+    return call.proceed();
   }
 
   private Guard guardOf(Class<?> type, Method method) {

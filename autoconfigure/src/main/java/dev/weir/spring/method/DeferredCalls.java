@@ -1,6 +1,8 @@
 package dev.weir.spring.method;
 
 import dev.weir.spring.rule.Bill;
+import dev.weir.spring.rule.Refusal;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
@@ -52,13 +54,15 @@ public final class DeferredCalls {
   CompletableFuture<@Nullable Object> returnValue(Bill bill, MethodInvocation call) {
     CompletableFuture<@Nullable Object> returned = new CompletableFuture<>();
     Executor threads = pools.forCaller();
-    CompletableFuture<Boolean> paid = bill.payAsync(threads);
+    CompletableFuture<Optional<Refusal>> paid = bill.payAsync(threads);
     Runnable method =
         () ->
             paid.whenComplete(
-                (done, failure) -> {
+                (refusal, failure) -> {
                   if (failure != null) {
                     settle(returned, null, failure);
+                  } else if (refusal.isPresent()) {
+                    returned.completeExceptionally(refusal.get().asException());
                   } else if (!returned.isDone()) {
                     proceed(call, returned);
                   }

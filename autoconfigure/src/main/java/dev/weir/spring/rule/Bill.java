@@ -1,15 +1,16 @@
 package dev.weir.spring.rule;
 
-import dev.weir.Decision;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * What a method's rules ask of one call. It is paid in full or not at all, and can be paid again,
- * as by each subscriber to the call's result. What the request around the call has paid to the same
- * counts is credited to one payment only.
+ * What a method's rules ask of one call. It can be paid again, as by each subscriber to the call's
+ * result. What the request around the call has paid to the same counts is credited to one payment
+ * only.
  */
 public final class Bill {
 
@@ -21,80 +22,39 @@ public final class Bill {
     this.claims = claims;
   }
 
-  /** Pays on this thread, or throws RateLimitExceededException. */
-  public void pay() {
-    Payment payment = new Payment();
-    for (Claim claim : claims) {
-      long due = payment.dueFor(claim);
-      if (due > 0) {
-        Charge charge = new Charge(claim, due, claim.acquire(due));
-        if (charge.refuses()) {
-          payment.undo();
-          throw charge.asRefusal().asException();
-        }
-        payment.charges.add(charge);
-      }
-    }
+  /** Pays on this thread, and returns null if the call may be made. */
+  public @Nullable Refusal pay() {
+    return new CallPayment().make();
   }
 
   /**
-   * Pays without blocking, or fails with RateLimitExceededException. Cancelling ends any wait.
+   * Pays without blocking. Cancelling ends any wait.
    *
    * @param refunds where refunds run, since they wait for the store
    */
-  public CompletableFuture<Boolean> payAsync(Executor refunds) {
-    CompletableFuture<Boolean> paid = new CompletableFuture<>();
-    payFrom(0, new Payment(), refunds, paid);
-    return paid;
+  public CompletableFuture<Optional<Refusal>> payAsync(Executor refunds) {
+    return new CallPayment().makeAsync(refunds);
   }
 
-  @SuppressWarnings("FutureReturnValueIgnored") // Every outcome goes to paid.
-  private void payFrom(
-      int index, Payment payment, Executor refunds, CompletableFuture<Boolean> paid) {
-    if (index == claims.size() || paid.isDone()) {
-      if (!paid.complete(true)) {
-        refunds.execute(payment::undo);
-      }
-      return;
-    }
-    Claim claim = claims.get(index);
-    long due = payment.dueFor(claim);
-    if (due <= 0) {
-      payFrom(index + 1, payment, refunds, paid);
-      return;
-    }
-    CompletableFuture<Decision> answer = claim.acquireAsync(due);
-    if (claim.waits()) {
-      paid.whenComplete((done, cancelled) -> answer.cancel(false));
-    }
-    answer
-        .thenAccept(
-            decision -> {
-              Charge charge = new Charge(claim, due, decision);
-              if (charge.refuses()) {
-                throw charge.asRefusal().asException();
-              }
-              payment.charges.add(charge);
-              payFrom(index + 1, payment, refunds, paid);
-            })
-        .exceptionally(
-            failure -> {
-              Executor undoing = payment.charges.isEmpty() ? Runnable::run : refunds;
-              CompletableFuture.runAsync(payment::undo, undoing)
-                  .whenComplete((undone, unused) -> paid.completeExceptionally(failure));
-              return null;
-            });
-  }
-
-  private final class Payment {
+  private final class CallPayment extends Payment {
     private final List<Charge> credit = request.redeem(claims);
-    private final List<Charge> charges = new ArrayList<>(claims.size());
 
-    long dueFor(Claim claim) {
-      return claim.cost() - claim.paidBy(credit) - claim.paidBy(charges);
+    CallPayment() {
+      super(claims.size(), new ArrayList<>(claims.size()));
     }
 
-    void undo() {
+    @Override
+    Claim claim(int index) {
+      return claims.get(index);
+    }
+
+    @Override
+    long creditFor(Claim claim) {
+      return claim.paidBy(credit);
+    }
+
+    @Override
+    void undo(List<Charge> charges) {
       request.restore(credit);
       charges.forEach(charge -> charge.decision().refund());
     }

@@ -2,14 +2,13 @@ package dev.weir.spring.rule;
 
 import dev.weir.spring.address.ClientAddresses;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** Charges rules, all or none. The filter, the annotation and the sidecar all come through here. */
+/** Applies rules. The filter, the annotation and the sidecar all come through here. */
 public final class Enforcer {
 
   private static final Object[] NO_ARGUMENTS = {};
@@ -43,7 +42,7 @@ public final class Enforcer {
       return null;
     }
     int chargesBefore = tab.charges().size();
-    Refusal refusal = charge(tab, rules, arguments);
+    Refusal refusal = new RequestPayment(tab, rules, arguments).make();
     Exchange exchange = tab.exchange();
     if (refusal == null && exchange != null && tab.charges().size() > chargesBefore) {
       fields.describeAdmission(tab.charges(), exchange);
@@ -60,34 +59,18 @@ public final class Enforcer {
   public CompletableFuture<Optional<Refusal>> admitAsync(
       Exchange exchange, List<Rule> rules, Executor refunds) {
     Tab tab = open(exchange);
-    return tab.isWhitelisted()
-        ? CompletableFuture.completedFuture(Optional.empty())
-        : chargeAsync(tab, exchange, rules.iterator(), refunds);
-  }
-
-  private CompletableFuture<Optional<Refusal>> chargeAsync(
-      Tab tab, Exchange exchange, Iterator<Rule> rules, Executor refunds) {
-    while (rules.hasNext()) {
-      Claim claim = tab.claimOf(rules.next(), NO_ARGUMENTS);
-      long due = tab.dueFor(claim);
-      if (due > 0) {
-        return claim
-            .acquireAsync(due)
-            .thenCompose(
-                decision -> {
-                  Charge charge = new Charge(claim, due, decision);
-                  if (charge.refuses()) {
-                    return CompletableFuture.runAsync(
-                            tab::refund, tab.charges().isEmpty() ? Runnable::run : refunds)
-                        .thenApply(refunded -> Optional.of(charge.asRefusal()));
-                  }
-                  tab.charges().add(charge);
-                  return chargeAsync(tab, exchange, rules, refunds);
-                });
-      }
+    if (tab.isWhitelisted()) {
+      return CompletableFuture.completedFuture(Optional.empty());
     }
-    fields.describeAdmission(tab.charges(), exchange);
-    return CompletableFuture.completedFuture(Optional.empty());
+    return new RequestPayment(tab, rules, NO_ARGUMENTS)
+        .makeAsync(refunds)
+        .thenApply(
+            refusal -> {
+              if (refusal.isEmpty()) {
+                fields.describeAdmission(tab.charges(), exchange);
+              }
+              return refusal;
+            });
   }
 
   /**
@@ -106,19 +89,32 @@ public final class Enforcer {
     return new Bill(tab, claims);
   }
 
-  private static @Nullable Refusal charge(Tab tab, List<Rule> rules, @Nullable Object[] arguments) {
-    for (Rule rule : rules) {
-      Claim claim = tab.claimOf(rule, arguments);
-      long due = tab.dueFor(claim);
-      if (due > 0) {
-        Charge charge = new Charge(claim, due, claim.acquire(due));
-        if (charge.refuses()) {
-          tab.refund();
-          return charge.asRefusal();
-        }
-        tab.charges().add(charge);
-      }
+  /** Goes on the request's tab, so a refusal also undoes what earlier stages charged. */
+  private static final class RequestPayment extends Payment {
+    private final Tab tab;
+    private final List<Rule> rules;
+    private final @Nullable Object[] arguments;
+
+    RequestPayment(Tab tab, List<Rule> rules, @Nullable Object[] arguments) {
+      super(rules.size(), tab.charges());
+      this.tab = tab;
+      this.rules = rules;
+      this.arguments = arguments;
     }
-    return null;
+
+    @Override
+    Claim claim(int index) {
+      return tab.claimOf(rules.get(index), arguments);
+    }
+
+    @Override
+    long creditFor(Claim claim) {
+      return 0;
+    }
+
+    @Override
+    void undo(List<Charge> charges) {
+      tab.refund();
+    }
   }
 }

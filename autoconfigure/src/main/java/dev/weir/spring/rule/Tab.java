@@ -122,11 +122,6 @@ public final class Tab {
     return rule.claim(this, arguments);
   }
 
-  /** A count named twice is paid once, at the higher of the two costs. */
-  long dueFor(Claim claim) {
-    return claim.cost() - claim.paidBy(charges);
-  }
-
   boolean isWhitelisted() {
     return addresses.hasWhitelist() && exchange != null && addressOf(exchange).whitelisted();
   }

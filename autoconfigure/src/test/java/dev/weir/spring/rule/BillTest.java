@@ -2,13 +2,11 @@ package dev.weir.spring.rule;
 
 import static dev.weir.spring.rule.Rulebook.left;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.weir.spring.RateLimitExceededException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -23,22 +21,21 @@ class BillTest {
     return book.enforcer.bill(request, List.of(rules), new Object[0]);
   }
 
-  private static void pay(Bill bill, boolean async) {
-    if (async) {
-      assertThat(bill.payAsync(Runnable::run)).isCompletedWithValue(true);
-    } else {
-      bill.pay();
+  private static Refusal refusalOf(Bill bill, boolean async) {
+    if (!async) {
+      return bill.pay();
     }
+    var paid = bill.payAsync(Runnable::run);
+    assertThat(paid).isCompleted();
+    return paid.join().orElse(null);
+  }
+
+  private static void pay(Bill bill, boolean async) {
+    assertThat(refusalOf(bill, async)).isNull();
   }
 
   private static void refuse(Bill bill, boolean async) {
-    if (async) {
-      var paid = bill.payAsync(Runnable::run);
-      assertThatThrownBy(() -> paid.getNow(true))
-          .hasCauseInstanceOf(RateLimitExceededException.class);
-    } else {
-      assertThatThrownBy(bill::pay).isInstanceOf(RateLimitExceededException.class);
-    }
+    assertThat(refusalOf(bill, async).status()).isEqualTo(429);
   }
 
   @ParameterizedTest
@@ -67,7 +64,7 @@ class BillTest {
   void aChargeThatPaidForACallOutlivesTheRequestsRefund() {
     Rule other = book.rule("other", "10/h");
     book.enforcer.admit(request, List.of(api, other));
-    bill(api).pay();
+    pay(bill(api), false);
     refuse(bill(other, book.spent("spent")), false);
     request.refund();
     assertThat(List.of(left(api), left(other))).containsExactly(9L, 10L);
@@ -75,24 +72,25 @@ class BillTest {
 
   @Test
   void callsOutsideAnyRequestShareOneCount() {
-    book.enforcer.bill(null, List.of(api), new Object[0]).pay();
+    pay(book.enforcer.bill(null, List.of(api), new Object[0]), false);
     assertThat(left(api, "ip:none")).isEqualTo(9);
   }
 
   @Test
   void onlyARefusalWithSomethingToRefundWaitsForTheExecutor() {
     Rule spent = book.spent("spent");
-    assertThat(bill(spent).payAsync(refunds::add)).isCompletedExceptionally();
-    CompletableFuture<Boolean> paid = bill(api, spent).payAsync(refunds::add);
+    assertThat(bill(spent).payAsync(refunds::add))
+        .isCompletedWithValueMatching(Optional::isPresent);
+    var paid = bill(api, spent).payAsync(refunds::add);
     assertThat(paid).isNotDone();
     refunds.forEach(Runnable::run);
-    assertThat(paid).isCompletedExceptionally();
+    assertThat(paid).isCompletedWithValueMatching(Optional::isPresent);
   }
 
   @Test
   void cancellingAWaitGivesBackWhatWasPaidBeforeIt() {
     Rule patient = book.spent("spent").withMaxWait(Duration.ofHours(2));
-    CompletableFuture<Boolean> paid = bill(api, patient).payAsync(Runnable::run);
+    var paid = bill(api, patient).payAsync(Runnable::run);
     assertThat(paid).isNotDone();
     assertThat(left(api)).isEqualTo(9);
     paid.cancel(false);

@@ -37,6 +37,19 @@ class EnforcerTest {
     assertThat(request.response).containsEntry("RateLimit", "\"api\";a=7;w=1080");
   }
 
+  @Test
+  void aDescribedRequestThatALaterRuleCannotReadChangesNothing() {
+    Rule unreadable =
+        book.rule("later", "10/h")
+            .withCost(
+                arguments -> {
+                  throw new IllegalArgumentException();
+                });
+    assertThat(book.enforcer.admitAsync(request, List.of(api, unreadable), Runnable::run))
+        .isCompletedExceptionally();
+    assertThat(left(api)).isEqualTo(10);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aRefusedRequestStaysChargedToNoPolicy(boolean async) {

@@ -1,0 +1,110 @@
+package dev.weir.spring.rule;
+
+import dev.weir.Decision;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Charges some claims, all or none. They are asked in turn, so that a client refused by its own
+ * limit never touches a shared quota. Each payment is made once.
+ */
+abstract class Payment {
+
+  private final int claims;
+  private final List<Charge> charges;
+
+  /** What is taken is added to {@code charges}. A count named twice is paid at the higher cost. */
+  Payment(int claims, List<Charge> charges) {
+    this.claims = claims;
+    this.charges = charges;
+  }
+
+  /** Is asked only once the earlier claims are paid. */
+  abstract Claim claim(int index);
+
+  /** The permits that someone else has already paid towards the claim. */
+  abstract long creditFor(Claim claim);
+
+  abstract void undo(List<Charge> charges);
+
+  /** Pays on this thread, and returns null unless that was refused. */
+  final @Nullable Refusal make() {
+    for (int index = 0; index < claims; index++) {
+      Claim claim = claim(index);
+      long due = dueFor(claim);
+      Refusal refusal = due > 0 ? book(claim, due, claim.acquire(due)) : null;
+      if (refusal != null) {
+        undo(charges);
+        return refusal;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Pays without blocking. Cancelling ends any wait, and undoes the payment.
+   *
+   * @param refunds where refunds run, since they wait for the store
+   */
+  final CompletableFuture<Optional<Refusal>> makeAsync(Executor refunds) {
+    CompletableFuture<Optional<Refusal>> outcome = new CompletableFuture<>();
+    makeFrom(0, refunds, outcome);
+    return outcome;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Every result goes to the outcome.
+  private void makeFrom(int first, Executor refunds, CompletableFuture<Optional<Refusal>> outcome) {
+    for (int index = first; index < claims && !outcome.isDone(); index++) {
+      Claim claim = claim(index);
+      long due = dueFor(claim);
+      if (due > 0) {
+        int next = index + 1;
+        CompletableFuture<Decision> answer = claim.acquireAsync(due);
+        if (claim.waits()) {
+          outcome.whenComplete((done, cancelled) -> answer.cancel(false));
+        }
+        answer
+            .thenAccept(
+                decision -> {
+                  Refusal refusal = book(claim, due, decision);
+                  if (refusal == null) {
+                    makeFrom(next, refunds, outcome);
+                  } else {
+                    undoThen(refunds, () -> outcome.complete(Optional.of(refusal)));
+                  }
+                })
+            .exceptionally(
+                failure -> {
+                  undoThen(refunds, () -> outcome.completeExceptionally(failure));
+                  return null;
+                });
+        return;
+      }
+    }
+    if (!outcome.complete(Optional.empty())) {
+      refunds.execute(() -> undo(charges));
+    }
+  }
+
+  private long dueFor(Claim claim) {
+    return claim.cost() - creditFor(claim) - claim.paidBy(charges);
+  }
+
+  private @Nullable Refusal book(Claim claim, long permits, Decision decision) {
+    Charge charge = new Charge(claim, permits, decision);
+    if (charge.refuses()) {
+      return charge.asRefusal();
+    }
+    charges.add(charge);
+    return null;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The answer is given even if a refund fails.
+  private void undoThen(Executor refunds, Runnable answer) {
+    CompletableFuture.runAsync(() -> undo(charges), charges.isEmpty() ? Runnable::run : refunds)
+        .whenComplete((undone, failure) -> answer.run());
+  }
+}
