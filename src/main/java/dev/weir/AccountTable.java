@@ -35,6 +35,41 @@ final class AccountTable {
     return account != null ? account : segment.find(key);
   }
 
+  /**
+   * Looks each key up in its table, but gives up on one that is not first or second in its slot.
+   *
+   * <p>A lookup waits for memory four times in a row. Here each step is taken for all the keys
+   * before the next, so their waits overlap.
+   */
+  static @Nullable Count[] findMost(AccountTable[] tables, String[] keys) {
+    int[] hashes = new int[keys.length];
+    Arrays.setAll(hashes, i -> keys[i].hashCode());
+    @Nullable Count[] found = new Count[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      var slots = tables[i].segmentOf(keys[i]).slots;
+      found[i] = slots.get(slotOf(hashes[i], slots.length()));
+    }
+    for (int i = 0; i < keys.length; i++) {
+      Count first = found[i];
+      if (first != null && first.hash != hashes[i]) {
+        found[i] = first.neighbour;
+      }
+    }
+    for (int i = 0; i < keys.length; i++) {
+      Count account = found[i];
+      if (account != null && account.key.hashCode() != hashes[i]) {
+        found[i] = null;
+      }
+    }
+    for (int i = 0; i < keys.length; i++) {
+      Count account = found[i];
+      if (account != null && !keys[i].equals(account.key)) {
+        found[i] = null;
+      }
+    }
+    return found;
+  }
+
   /** The key's account with its lock taken, if it has one. */
   @Nullable Count lockIfHeld(String key) {
     Count account = find(key);

@@ -7,6 +7,7 @@ import dev.weir.Replica.Change.Event;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes what other nodes did into a {@link Replica}'s accounts.
@@ -17,6 +18,7 @@ import java.util.function.LongSupplier;
  * Nothing here adds to the {@link Outbox}, so no change is echoed.
  */
 final class RemoteChanges {
+  private static final int FOUND_TOGETHER = 64;
 
   private final Accounts accounts;
   private final LongSupplier clock;
@@ -32,12 +34,17 @@ final class RemoteChanges {
 
   void apply(List<Change> changes, Object origin) {
     long now = clock.getAsLong();
-    for (Change change : changes) {
-      if (change.event() == Event.RESET) {
-        resets.note(change, origin, now);
-        forget(change);
-      } else if (!resets.outdate(change, origin, now)) {
-        edit(change, account -> apply(change, account, clock.getAsLong()));
+    for (int from = 0; from < changes.size(); from += FOUND_TOGETHER) {
+      List<Change> run = changes.subList(from, Math.min(changes.size(), from + FOUND_TOGETHER));
+      @Nullable Count[] found = findMost(run);
+      for (int i = 0; i < found.length; i++) {
+        Change change = run.get(i);
+        if (change.event() == Event.RESET) {
+          resets.note(change, origin, now);
+          forget(change);
+        } else if (!resets.outdate(change, origin, now)) {
+          edit(change, found[i], account -> apply(change, account, clock.getAsLong()));
+        }
       }
     }
   }
@@ -50,9 +57,9 @@ final class RemoteChanges {
       }
       List<Change> uses = description.subList(from, to);
       if (first.event() == Event.USE) {
-        edit(first, account -> absorb(uses, account, clock.getAsLong()));
+        edit(first, null, account -> absorb(uses, account, clock.getAsLong()));
       } else if (first.event() == Event.BLOCK) {
-        edit(first, account -> absorbBlock(first, account));
+        edit(first, null, account -> absorbBlock(first, account));
       }
     }
   }
@@ -102,13 +109,26 @@ final class RemoteChanges {
     }
   }
 
-  private void edit(Change change, Consumer<Count> edit) {
-    AccountTable table = accounts.tableOf(change.policy(), change.algorithm());
-    Count account = table.lockIfHeld(change.key());
-    while (account == null) {
-      Limit limit = requireNonNull(change.limit());
-      Count opened = accounts.open(table, Count.unused(change.key(), change.algorithm(), limit));
-      account = opened.lock() ? opened : null;
+  private @Nullable Count[] findMost(List<Change> changes) {
+    AccountTable[] tables = new AccountTable[changes.size()];
+    String[] keys = new String[tables.length];
+    for (int i = 0; i < tables.length; i++) {
+      tables[i] = tableOf(changes.get(i));
+      keys[i] = changes.get(i).key();
+    }
+    return AccountTable.findMost(tables, keys);
+  }
+
+  /** The account that was found for the change, if any, may have been evicted since. */
+  private void edit(Change change, @Nullable Count found, Consumer<Count> edit) {
+    Count account = found;
+    while (account == null || !account.lock()) {
+      AccountTable table = tableOf(change);
+      account = table.find(change.key());
+      if (account == null) {
+        Limit limit = requireNonNull(change.limit());
+        account = accounts.open(table, Count.unused(change.key(), change.algorithm(), limit));
+      }
     }
     boolean grew;
     try {
@@ -124,7 +144,7 @@ final class RemoteChanges {
   }
 
   private void forget(Change reset) {
-    AccountTable table = accounts.tableOf(reset.policy(), reset.algorithm());
+    AccountTable table = tableOf(reset);
     Count account = table.lockIfHeld(reset.key());
     if (account != null) {
       try {
@@ -134,6 +154,10 @@ final class RemoteChanges {
         account.unlock();
       }
     }
+  }
+
+  private AccountTable tableOf(Change change) {
+    return accounts.tableOf(change.policy(), change.algorithm());
   }
 
   private static boolean isSameCount(Change one, Change other) {

@@ -9,6 +9,7 @@ import dev.weir.testing.FakeClock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,33 @@ class ReplicaTest {
     assertThat(Stream.of(a, b).map(node -> node.counts(policy).peek(key).remaining()))
         .as(key)
         .containsExactly(remaining, remaining);
+  }
+
+  @Test
+  void eachChangeOfALongBatchReachesItsOwnCount() {
+    List<Policy> policies = List.of(Policy.of("p", "100/h"), Policy.of("q", "100/h"));
+    // The first four have one hash code.
+    List<String> keys = new ArrayList<>(List.of("AaAa", "AaBB", "BBAa", "BBBB"));
+    IntStream.range(0, 45).forEach(i -> keys.add("k" + i));
+    for (int batch = 0; batch < 2; batch++) {
+      for (int i = 0; i < 2 * keys.size(); i++) {
+        a.counts(policies.get(i % 2)).acquire(keys.get(i / 2), 1 + i / 2 + i % 2);
+      }
+      sync(true);
+    }
+    for (int i = 0; i < 2 * keys.size(); i++) {
+      bothHaveLeft(policies.get(i % 2), keys.get(i / 2), 100 - 2 * (1 + i / 2 + i % 2));
+    }
+  }
+
+  @Test
+  void useThatFollowsAResetInOneBatchCounts() {
+    Policy policy = Policy.of("p", "10/h");
+    a.counts(policy).acquire("k", 4);
+    sync(true);
+    a.counts(policy).reset("k");
+    a.counts(policy).acquire("k", 1);
+    bothHaveLeft(policy, "k", 9);
   }
 
   @Test
