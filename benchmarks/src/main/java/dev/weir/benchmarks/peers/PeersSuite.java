@@ -28,6 +28,10 @@ import java.util.function.Predicate;
 /** Each mode beside the store that it stands in for, and its traffic at three and at six nodes. */
 public final class PeersSuite implements Suite {
   private static final Duration LENGTH = ROUND_LENGTH.dividedBy(3);
+
+  /** The compiler shares two cores with three nodes, and is busy for this many. */
+  private static final int WARM_UP_ROUNDS = 10;
+
   private static final int PACED_CALLS = 2_000;
   private static final int PACED_KEYS = 100;
 
@@ -89,18 +93,16 @@ public final class PeersSuite implements Suite {
       Workload workload, Fleet fleet, String name, Store other, BiConsumer<String, Round> results) {
     Predicate<String> peers = limiter(fleet.nodes().get(0));
     Predicate<String> rival = limiter(other);
-    // Round 0 warms up. It is long, as the compiler shares two cores with three nodes.
-    for (int round = 0; round <= ROUNDS; round++) {
-      Duration length = round == 0 ? LENGTH.multipliedBy(3) : LENGTH;
+    for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
       long sent = fleet.total(PeersStore::bytesSent);
-      Round ours = Round.run("Weir", workload, peers, length);
+      Round ours = Round.run("Weir", workload, peers, LENGTH);
       awaitSync();
       if (fleet.nodes().stream().anyMatch(node -> node.size() == 0)
           || fleet.total(PeersStore::bytesSent) == sent) {
         throw new IllegalStateException("The other nodes received no use.");
       }
-      Round theirs = Round.run(name, workload, rival, length);
-      if (round > 0) {
+      Round theirs = Round.run(name, workload, rival, LENGTH);
+      if (round >= 0) {
         results.accept("Weir", ours);
         results.accept(name, theirs);
       }
