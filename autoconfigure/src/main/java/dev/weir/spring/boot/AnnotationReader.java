@@ -54,7 +54,7 @@ final class AnnotationReader {
   Rule read(Declaration declared, LimitedMethod target) {
     AnnotationText text = new AnnotationText(declared);
     String keyText = String.join(", ", declared.key());
-    Key key = text.check("key", keyText, () -> key(declared.key(), target.method()));
+    Key key = text.check("key", keyText, () -> key(declared, target.method()));
     Basis basis = declared.limits().isEmpty() ? named(text, key) : stated(text, key);
     if (!basis.keyGiven() && !target.handler()) {
       throw AnnotationText.misplaced(
@@ -78,7 +78,7 @@ final class AnnotationReader {
       rule =
           rule.withCost(
               text.check(
-                  "cost", cost, () -> cost(cost, target.method(), policy, basis.hasTiers())));
+                  "cost", cost, () -> cost(declared, target.method(), policy, basis.hasTiers())));
     }
     return rule.withMaxWait(
         text.check("maxWait", declared.maxWait(), () -> duration(declared.maxWait())));
@@ -151,11 +151,11 @@ final class AnnotationReader {
     return new Basis(rule, !declared.key().isEmpty(), false);
   }
 
-  private Key key(List<String> texts, Method method) {
+  private Key key(Declaration declared, Method method) {
     List<KeyPart> parts = new ArrayList<>();
-    for (String text : texts) {
+    for (String text : declared.key()) {
       if (ArgumentExpression.isOne(text)) {
-        parts.add(KeyPart.expression(text, ArgumentExpression.key(text, method)));
+        parts.add(KeyPart.expression(text, ArgumentExpression.key(text, method, declared.place())));
       } else {
         CommaList.split(List.of(text)).forEach(item -> parts.add(keys.part(item)));
       }
@@ -163,9 +163,11 @@ final class AnnotationReader {
     return KeyText.compose(parts);
   }
 
-  private FromArguments<Long> cost(String text, Method method, Policy policy, boolean hasTiers) {
+  private FromArguments<Long> cost(
+      Declaration declared, Method method, Policy policy, boolean hasTiers) {
+    String text = declared.cost();
     if (ArgumentExpression.isOne(text)) {
-      ArgumentExpression value = new ArgumentExpression(text, method);
+      ArgumentExpression value = new ArgumentExpression(text, method, declared.place());
       // The caller chooses the arguments, and must not be able to make a call free.
       return arguments -> {
         Long cost = value.evaluate(arguments, Long.class);

@@ -1,6 +1,7 @@
 package dev.weir.spring.method;
 
 import dev.weir.spring.rule.FromArguments;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -24,14 +25,16 @@ public final class ArgumentExpression {
   private final StandardEvaluationContext shared = new StandardEvaluationContext();
   private final SpelExpression expression;
 
-  /** Throws IllegalArgumentException, whose message is the cause and then the fix. */
-  public ArgumentExpression(String text, Method method) {
-    @Nullable String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
-    for (int i = 0; i < method.getParameterCount(); i++) {
-      positions.put("p" + i, i);
-      if (names != null && names[i] != null) {
-        positions.put(names[i], i);
-      }
+  /**
+   * Throws IllegalArgumentException, whose message is the cause and then the fix.
+   *
+   * @param place where the text stands: on the method, on one that it overrides, or on a class
+   */
+  public ArgumentExpression(String text, Method method, AnnotatedElement place) {
+    addNamesOf(method);
+    // An override may rename parameters, and the text's author saw the annotated method's.
+    if (place instanceof Method annotated) {
+      addNamesOf(annotated);
     }
     try {
       this.expression = new SpelExpressionParser().parseRaw(text);
@@ -45,8 +48,8 @@ public final class ArgumentExpression {
   }
 
   /** The expression as a key. A parameter that could never be one is refused here already. */
-  public static FromArguments<String> key(String text, Method method) {
-    ArgumentExpression key = new ArgumentExpression(text, method);
+  public static FromArguments<String> key(String text, Method method, AnnotatedElement place) {
+    ArgumentExpression key = new ArgumentExpression(text, method, place);
     Integer position = key.positions.get(text.substring(1));
     Class<?> type = position == null ? Object.class : method.getParameterTypes()[position];
     // Interfaces, arrays and primitives all count as abstract.
@@ -77,6 +80,16 @@ public final class ArgumentExpression {
         return null;
       }
       throw e;
+    }
+  }
+
+  private void addNamesOf(Method method) {
+    @Nullable String[] names = new DefaultParameterNameDiscoverer().getParameterNames(method);
+    for (int i = 0; i < method.getParameterCount(); i++) {
+      positions.put("p" + i, i);
+      if (names != null && names[i] != null) {
+        positions.put(names[i], i);
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.weir.MemoryStore;
+import dev.weir.RateLimiter;
 import dev.weir.RateLimiters;
 import dev.weir.Store;
 import dev.weir.spring.RateLimitExceededException;
@@ -118,6 +119,18 @@ class AnnotationCallsTest {
   }
 
   @Test
+  void argumentsGoByTheirNamesOnTheAnnotatedMethod() {
+    runner
+        .withBean(Courier.class)
+        .run(
+            context -> {
+              context.getBean(Mail.class).send("ann", "bob", 3);
+              RateLimiter sent = context.getBean(RateLimiters.class).get("Mail.send");
+              assertThat(sent.peek("spel:ann").remaining()).isEqualTo(2);
+            });
+  }
+
+  @Test
   void aTierFollowsItsPolicyInWhatItDoesNotSet() {
     Startups.with("weir.policies.plans: {limits: 5/h, tiers.small: {limits: 1/h}}")
         .withBean(TierResolver.class, () -> (policy, key) -> "small")
@@ -188,6 +201,16 @@ class AnnotationCallsTest {
 
     @Override
     public void sell() {}
+  }
+
+  interface Mail {
+    @RateLimited(limits = "5/h", key = "#user", cost = "#copies")
+    void send(String user, String recipient, int copies);
+  }
+
+  static class Courier implements Mail {
+    @Override
+    public void send(String sender, String user, int count) {}
   }
 
   static class Transactions implements PlatformTransactionManager {
