@@ -11,6 +11,7 @@ weir:
     log: { paths: /log, algorithm: sliding-log, limits: 1/2s }
     two: { paths: /two, algorithm: sliding-log, limits: [2/500ms, 3/h] }
     blocking: { paths: /blocking, limits: 1/s, block-for: 30s }
+    pausing: { paths: /pausing, limits: [1/s, 100/h], block-for: 30s }
     costly: { paths: /costly, limits: 10/m, cost: 4 }
     trial: { paths: /trial, limits: 1/m, shadow: true }
     live: { paths: /live, limits: 1/m }

@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Wording {
 
   private final Limit[] limits;
+  private final String quotedName;
   private final String[] itemNames;
   private final String policyField;
   private final Map<Integer, byte[]> bodiesByViolated = new ConcurrentHashMap<>();
@@ -21,10 +22,11 @@ final class Wording {
     this.itemNames = new String[limits.length];
     // What is left needs no escape, in a structured field or in JSON.
     String name = policy.replaceAll("[^ -~]|[\"\\\\]", "_");
+    this.quotedName = '"' + name + '"';
     StringJoiner items = new StringJoiner(", ");
     for (int i = 0; i < limits.length; i++) {
       Limit limit = limits[i];
-      itemNames[i] = '"' + (limits.length == 1 ? name : name + "-" + limit.periodText()) + '"';
+      itemNames[i] = limits.length == 1 ? quotedName : '"' + name + "-" + limit.periodText() + '"';
       String window = limit.periodMillis() % 1000 == 0 ? ";w=" + limit.periodMillis() / 1000 : "";
       items.add(itemNames[i] + ";q=" + limit.amount() + window);
     }
@@ -54,7 +56,7 @@ final class Wording {
     return itemNames[limit];
   }
 
-  /** The body of a 429, which names the limits that were exceeded, or all during a bare block. */
+  /** The body of a 429, which names the limits that were exceeded. */
   byte[] body(Decision refusal, ProblemBodies problems) {
     int violated = 0;
     for (int i = 0; i < limits.length; i++) {
@@ -69,9 +71,10 @@ final class Wording {
   }
 
   private String namesOf(int violated) {
-    StringJoiner names = new StringJoiner(",");
+    // With none exceeded, a block holds the key. It is the whole policy's, and records no cause.
+    StringJoiner names = new StringJoiner(",").setEmptyValue(quotedName);
     for (int i = 0; i < limits.length; i++) {
-      if (violated == 0 || (violated & (1 << i)) != 0) {
+      if ((violated & (1 << i)) != 0) {
         names.add(itemNames[i]);
       }
     }

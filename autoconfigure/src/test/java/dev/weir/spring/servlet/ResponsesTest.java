@@ -81,6 +81,14 @@ class ResponsesTest {
   }
 
   @Test
+  void aBlockThatOutlastsItsCauseNamesThePolicyAndNoneOfItsLimits() {
+    server.send("GET /pausing");
+    assertThat(server.send("GET /pausing").body()).endsWith("[\"pausing-1s\"]}");
+    server.clock.advance(Duration.ofSeconds(10));
+    assertThat(server.send("GET /pausing").body()).endsWith("[\"pausing\"]}");
+  }
+
+  @Test
   void theFilterAndItsHeadersFollowARedefinedPolicy() {
     assertThat(header(server.send("GET /live"), "RateLimit-Policy")).isEqualTo("\"live\";q=1;w=60");
     server.bean(RateLimiters.class).define(Policy.of("live", "5/m"));
