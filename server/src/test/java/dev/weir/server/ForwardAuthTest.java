@@ -27,6 +27,20 @@ class ForwardAuthTest {
     assertThat(ask("GET", "/login").status()).isEqualTo(200);
   }
 
+  @Test
+  void theBodyHasTheStatusThatTheProxyAskedFor() {
+    ask("POST", "/login");
+    Reply denied =
+        sidecar.call(
+            "GET /v1/forward-auth?deny=403",
+            "X-Forwarded-Method: POST",
+            "X-Forwarded-Uri: /login",
+            "X-Forwarded-For: " + client);
+    assertThat(denied.status()).isEqualTo(403);
+    assertThat(denied.body()).contains("\"status\":403,");
+    assertThat(ask("POST", "/login").body()).contains("\"status\":429,");
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {

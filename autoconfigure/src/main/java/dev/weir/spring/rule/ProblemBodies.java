@@ -22,14 +22,16 @@ public final class ProblemBodies {
 
   /** The body in UTF-8. It is shared between requests, and must not be changed. */
   public byte[] of(Refusal refusal) {
-    return refusal.isOutage() ? OUTAGE : refusal.wording().body(refusal.decision(), this);
+    return refusal.isOutage()
+        ? OUTAGE
+        : refusal.wording().body(refusal.decision(), refusal.status(), this);
   }
 
-  byte[] quotaExceeded(String quotedNames) {
+  byte[] quotaExceeded(int status, String quotedNames) {
     return """
         {"type":"https://iana.org/assignments/http-problem-types#quota-exceeded",\
-        "title":"Quota Exceeded","status":429,"detail":%s,"violated-policies":[%s]}"""
-        .formatted(detailJson, quotedNames)
+        "title":"Quota Exceeded","status":%s,"detail":%s,"violated-policies":[%s]}"""
+        .formatted(status, detailJson, quotedNames)
         .getBytes(UTF_8);
   }
 }

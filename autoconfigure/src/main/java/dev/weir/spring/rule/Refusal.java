@@ -11,11 +11,17 @@ public final class Refusal {
   private final Policy policy;
   private final Decision decision;
   private final Wording wording;
+  private final int exceededStatus;
 
   Refusal(Policy policy, Decision decision, Wording wording) {
+    this(policy, decision, wording, 429);
+  }
+
+  private Refusal(Policy policy, Decision decision, Wording wording, int exceededStatus) {
     this.policy = policy;
     this.decision = decision;
     this.wording = wording;
+    this.exceededStatus = exceededStatus;
   }
 
   public static Refusal of(RateLimitExceededException thrown) {
@@ -30,9 +36,17 @@ public final class Refusal {
     return new RateLimitExceededException(policy, decision);
   }
 
-  /** 429, or 503 if the client did nothing wrong and the store is out of reach. */
+  /** With another status for 429. An outage keeps its 503, or the client would seem to blame. */
+  public Refusal withStatus(int status) {
+    return new Refusal(policy, decision, wording, status);
+  }
+
+  /**
+   * 429 unless another was asked for, or 503 if the client did nothing wrong and the store is out
+   * of reach.
+   */
   public int status() {
-    return isOutage() ? 503 : 429;
+    return isOutage() ? 503 : exceededStatus;
   }
 
   public boolean isOutage() {

@@ -15,7 +15,7 @@ final class Wording {
   private final String quotedName;
   private final String[] itemNames;
   private final String policyField;
-  private final Map<Integer, byte[]> bodiesByViolated = new ConcurrentHashMap<>();
+  private final Map<Integer, byte[]> bodies = new ConcurrentHashMap<>();
 
   Wording(String policy, Decision decision) {
     this.limits = decision.quotas().stream().map(Quota::limit).toArray(Limit[]::new);
@@ -56,16 +56,17 @@ final class Wording {
     return itemNames[limit];
   }
 
-  /** The body of a 429, which names the limits that were exceeded. */
-  byte[] body(Decision refusal, ProblemBodies problems) {
+  /** The body of a refusal, which names the limits that were exceeded. */
+  byte[] body(Decision refusal, int status, ProblemBodies problems) {
     int violated = 0;
     for (int i = 0; i < limits.length; i++) {
       violated |= refusal.quotas().get(i).retryAfterMillis() > 0 ? 1 << i : 0;
     }
-    byte[] body = bodiesByViolated.get(violated);
+    int variant = (status << limits.length) | violated;
+    byte[] body = bodies.get(variant);
     if (body == null) {
-      body = problems.quotaExceeded(namesOf(violated));
-      bodiesByViolated.put(violated, body);
+      body = problems.quotaExceeded(status, namesOf(violated));
+      bodies.put(variant, body);
     }
     return body;
   }

@@ -8,7 +8,6 @@ import dev.weir.server.http.Request;
 import dev.weir.server.http.Response;
 import dev.weir.spring.rule.AmbiguousPathException;
 import dev.weir.spring.rule.Enforcer;
-import dev.weir.spring.rule.Refusal;
 import dev.weir.spring.rule.Route;
 import dev.weir.spring.rule.Routes;
 import dev.weir.spring.rule.Rule;
@@ -45,7 +44,11 @@ public final class ForwardAuth implements Call {
         ? completedFuture(admission)
         : enforcer
             .admitAsync(forwarded, rules, storeWaits)
-            .thenApply(refusal -> refusal.isEmpty() ? admission : refuse(refusal.get(), deny));
+            .thenApply(
+                refusal ->
+                    refusal.isEmpty()
+                        ? admission
+                        : refusals.answer(refusal.get().withStatus(deny)));
   }
 
   private List<Rule> rulesOf(ForwardedRequest forwarded) {
@@ -54,11 +57,5 @@ public final class ForwardAuth implements Call {
     } catch (AmbiguousPathException e) {
       throw Problem.badRequest(String.valueOf(e.getMessage()));
     }
-  }
-
-  /** An outage keeps its 503, or the proxy would tell the client that it was to blame. */
-  private Response refuse(Refusal refusal, int deny) {
-    Response response = refusals.answer(refusal);
-    return refusal.isOutage() ? response : response.status(deny);
   }
 }
