@@ -2,7 +2,21 @@
 -- Weir as a Redis Function library: see docs/redis-function.md. Apache License 2.0.
 -- Written by redis/assemble. Edit its sources, not this file.
 
--- Storage for algorithms whose whole state is the record: one string for each key.
+-- Redis's time, and how Redis is told of an expiry.
+
+local function redis_time()
+  local time = redis.call('TIME')
+  local micros = time[1] * 1000000 + time[2]
+  return (micros - micros % 1000) / 1000
+end
+
+-- Some versions of Redis would write a round number with an exponent.
+local TTL_FORMAT = '%d'
+
+-- Storage for algorithms whose whole state is the record: one string for each key. A count is then
+-- its own bytes, or false while it is unused.
+
+local COUNTS_ARE_BYTES = true
 
 -- A key of another type reads as absent, and the next SET replaces it.
 local function load_records(keys)
@@ -14,75 +28,83 @@ local function save_record(key, record, ttl)
 end
 
 -- The token bucket: whole permits owed, and the progress made towards repaying the next, in permits
--- times milliseconds. The twin of TokenBucket.java.
+-- times milliseconds. The twin of TokenBucket.java. account.lua says what an algorithm defines.
 
-local TAG, COUNT_SIZE = 0xB1, 28
+local TAG, COUNT_SIZE, FORMAT = 0xB1, 28, '<BI5I6I6I5I5'
 
-local function decode(count, record, at)
-  local tag
-  tag, count.period, count.expires, count.at, count.owed, count.progress =
-    struct.unpack('<BI5I6I6I5I5', record, at)
-  return tag, count.at
+local function decode(record, offset)
+  local tag, period, expires, at, _, _, after = struct.unpack(FORMAT, record, offset)
+  return string.sub(record, offset, after - 1), tag, period, expires, at
 end
 
-local function encode(count)
-  return struct.pack('<BI5I6I6I5I5',
-    TAG, count.period, count.expires, count.at, count.owed, count.progress)
-end
-
-local function clear(count)
-  count.at, count.owed, count.progress = 0, 0, 0
-end
-
--- Also notes the progress as of now, for wait_for and take.
-local function used(count, limit, now)
-  count.progress_now = 0
-  if now >= count.expires then return 0 end
-  local owed, gain, period = count.owed, count.progress, count.period
-  if owed > limit.capacity then owed, gain = limit.capacity, 0 end
-  if now > count.at then gain = gain + (now - count.at) * limit.amount end
-  local repaid = gain / period
-  repaid = repaid - repaid % 1
-  if repaid >= owed then return 0 end
-  -- Past 2^53, rounding could leave the remainder outside the period.
-  local rest = gain - repaid * period
-  count.progress_now = rest < 0 and 0 or rest >= period and period - 1 or rest
-  return owed - repaid
-end
-
-local function wait_for(count, permits, limit, now)
-  local wait = (permits * count.period - count.progress_now) / limit.amount
+-- After a step back of the clock, refilling resumes where it stopped: that is the pause.
+local function wait_for(progress_needed, amount, pause)
+  local wait = progress_needed / amount
   local fraction = wait % 1
   if fraction > 0 then wait = wait - fraction + 1 end
-  -- After a step back of the clock, refilling resumes where it stopped.
-  return count.at > now and wait + count.at - now or wait
+  return pause > 0 and wait + pause or wait
 end
 
-local function take(count, in_use, cost, limit, now)
-  if in_use == 0 or now > count.at then count.at = now end
-  count.owed, count.progress = in_use + cost, count.progress_now
-  -- Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
-  count.expires = count.at + count.period
-  if count.owed > limit.amount then
-    count.expires = math.max(count.expires, now + wait_for(count, count.owed, limit, now))
+local function try(count, limit, cost, taking, now, offset)
+  local amount, period, capacity = limit.amount, limit.period, limit.capacity
+  local at, owed, progress = now, 0, 0
+  if count then
+    local tag, its_period, expires
+    tag, its_period, expires, at, owed, progress = struct.unpack(FORMAT, count, offset)
+    if tag ~= TAG or its_period ~= period then return end
+    if owed > capacity then owed, progress = capacity, 0 end
+    if now > at then at, progress = now, progress + (now - at) * amount end
+    local repaid = progress / period
+    repaid = repaid - repaid % 1
+    if repaid >= owed or now >= expires then
+      at, owed, progress = now, 0, 0
+    else
+      owed, progress = owed - repaid, progress - repaid * period
+      -- Past 2^53, rounding could leave the remainder outside the period.
+      if progress < 0 then progress = 0 elseif progress >= period then progress = period - 1 end
+    end
   end
+
+  local short = owed + cost - capacity
+  if taking and short <= 0 then
+    owed = owed + cost
+    local until_full = wait_for(owed * period - progress, amount, at - now)
+    -- Kept for a period even if it is full sooner: a lower limit would not have refilled it yet.
+    local expires = at + period
+    if owed > amount and now + until_full > expires then expires = now + until_full end
+    return capacity - owed, 0, until_full,
+      struct.pack(FORMAT, TAG, period, expires, at, owed, progress), expires
+  end
+  return capacity - owed,
+    short > 0 and cost <= capacity and wait_for(short * period - progress, amount, at - now) or 0,
+    owed > 0 and wait_for(owed * period - progress, amount, at - now) or 0
 end
 
 local function give_back(count, cost, taken_at, limit, now)
-  if now - taken_at < math.max(count.period, limit.capacity * count.period / limit.amount) then
-    count.owed = math.max(0, count.owed - cost)
+  local tag, period, expires, at, owed, progress = struct.unpack(FORMAT, count)
+  if now - taken_at < math.max(period, limit.capacity * period / limit.amount) then
+    owed = math.max(0, owed - cost)
   end
+  return struct.pack(FORMAT, tag, period, expires, at, owed, progress), expires
 end
 
 -- One key's account: a count for each period, and the block. The twin of Account.java. It follows
--- a storage file and an algorithm file, and calls what they define.
+-- a storage file and an algorithm file, which defines:
+--
+-- decode     The count at an offset of a record, its tag, period and expiry, and when it was written.
+-- try        Where a count stands for a cost: remaining, retry after and reset after. If `taking`
+--            and the cost fits, it answers for the count after that, and adds it and its expiry.
+--            Bytes that are not this limit's count get no answer.
+-- give_back  The count after a refund, and its expiry.
+--
+-- Unless COUNTS_ARE_BYTES, it also defines `unused`, a new count, and `encode`, a count's bytes.
 --
 -- A record is the counts, each led by the algorithm's TAG, and then the block if there is one.
 -- docs/stored-format.md has the bytes.
 --
--- Calls and allocations cost more here than the arithmetic, and so does each function's
--- definition, which Redis runs again for every batch. Hence few functions, and one account table
--- that is reused for key after key. Nothing is written before save_account.
+-- Calls and allocations cost more here than the arithmetic. Hence few functions, and one account
+-- table, with a slot for each count, that is reused for key after key. Nothing is written before
+-- save_account.
 
 local BLOCK_SIZE, DAY = 10, 86400000
 
@@ -96,9 +118,18 @@ local function new_account(now, extra_ttl)
   }
 end
 
+local function add_slot(account, count, period, expires)
+  local size = account.size + 1
+  local slot = account[size] or { count = false, period = 0, expires = 0 }
+  account.size, account[size] = size, slot
+  slot.count, slot.period, slot.expires = count, period, expires
+  return slot
+end
+
 -- Raises an error if the record is damaged.
 local function open_account(account, key, record)
-  local now, size, blocked_until = account.now, 0, 0
+  local now, blocked_until = account.now, 0
+  account.size = 0
   if record then
     local length = #record
     local tail = length % COUNT_SIZE
@@ -113,35 +144,28 @@ local function open_account(account, key, record)
       error('damaged')
     end
     for at = 1, length - tail, COUNT_SIZE do
-      size = size + 1
-      local count = account[size] or {}
-      account[size] = count
-      local tag, written_at = decode(count, record, at, key, now)
-      if tag ~= TAG or count.expires > now + 36600 * DAY then error('damaged') end
+      local count, tag, period, expires, written_at = decode(record, at, key, now)
+      if tag ~= TAG or expires > now + 36600 * DAY then error('damaged') end
+      add_slot(account, count, period, expires)
       -- A count from the future is junk, unless the clock has stepped back. Then the key's own
       -- expiry has moved away too.
       if written_at > now then
         local ttl = redis.call('PTTL', key)
-        if written_at > now + DAY or written_at + count.period > count.expires
-          or ttl < 0 or count.expires > now + ttl + 1000 then
+        if written_at > now + DAY or written_at + period > expires
+          or ttl < 0 or expires > now + ttl + 1000 then
           error('damaged')
         end
       end
     end
   end
-  account.key, account.size, account.blocked_until, account.changed = key, size, blocked_until, false
+  account.key, account.blocked_until, account.changed = key, blocked_until, false
 end
 
-local function count_of(account, period)
+local function slot_of(account, period)
   for i = 1, account.size do
     if account[i].period == period then return account[i] end
   end
-  account.size = account.size + 1
-  local count = account[account.size] or {}
-  account[account.size] = count
-  count.period, count.expires = period, 0
-  clear(count, account.key)
-  return count
+  return add_slot(account, not COUNTS_ARE_BYTES and unused(account.key, period), period, 0)
 end
 
 -- If `taking`, takes the cost where it fits every limit, or else starts the block that this refusal
@@ -153,56 +177,54 @@ local function decide(account, plan, cost, taking, sparing)
   local fits, can_fit = open, true
   for i = 1, #plan do
     local limit = plan[i]
-    limit.count = count_of(account, limit.period)
-    limit.in_use = used(limit.count, limit, now)
-    if cost > limit.capacity - limit.in_use then
-      fits, can_fit = false, can_fit and cost <= limit.capacity
-    end
+    limit.slot = slot_of(account, limit.period)
+    limit.remaining, limit.retry_after, limit.reset_after =
+      try(limit.slot.count, limit, cost, false, now)
+    if cost > limit.remaining then fits, can_fit = false, can_fit and cost <= limit.capacity end
   end
   if taking and fits then
     account.changed = true
+    for i = 1, #plan do
+      local limit = plan[i]
+      local slot = limit.slot
+      limit.remaining, limit.retry_after, limit.reset_after, slot.count, slot.expires =
+        try(slot.count, limit, cost, true, now)
+    end
   elseif taking and not sparing and open and can_fit and plan.block_for > 0 then
     account.blocked_until, account.changed = now + plan.block_for, true
   end
-  for i = 1, #plan do
-    local limit = plan[i]
-    local count, in_use = limit.count, limit.in_use
-    local short = in_use + cost - limit.capacity
-    if taking and fits then
-      take(count, in_use, cost, limit, now)
-      in_use = in_use + cost
-    end
-    limit.remaining = in_use < limit.capacity and limit.capacity - in_use or 0
-    limit.retry_after = short > 0 and cost <= limit.capacity and wait_for(count, short, limit, now) or 0
-    limit.reset_after = in_use > 0 and wait_for(count, in_use, limit, now) or 0
-  end
   return now < account.blocked_until and account.blocked_until - now or 0, fits
+end
+
+local function refund(account, plan, cost, taken_at)
+  for i = 1, #plan do
+    local slot = slot_of(account, plan[i].period)
+    if slot.count then
+      slot.count, slot.expires = give_back(slot.count, cost, taken_at, plan[i], account.now)
+    end
+  end
+  account.blocked_until, account.changed = 0, true
 end
 
 local function save_account(account)
   local now, record, blocked_until = account.now, false, account.blocked_until
   local expires = blocked_until
   for i = 1, account.size do
-    local count = account[i]
-    local bytes = encode(count) -- Also for an expired count, which may have pages to delete.
-    if count.expires > now then record = record and record .. bytes or bytes end
-    if count.expires > expires then expires = count.expires end
+    local slot = account[i]
+    local bytes = slot.count
+    -- Also for an expired count, which may have pages to delete.
+    if not COUNTS_ARE_BYTES then bytes = encode(bytes) end
+    if slot.expires > now then record = record and record .. bytes or bytes end
+    if slot.expires > expires then expires = slot.expires end
   end
   if blocked_until > now then
     local check = blocked_until * CHECK_FACTOR % CHECK_PRIME
     record = (record or '') .. struct.pack('<BI6I3', 0xB0, blocked_until, check)
   end
   if not record then return redis.call('DEL', account.key) end
-  -- Formatted here because some versions of Redis would write a round number with an exponent.
   local ttl = expires - now + account.extra_ttl
-  if ttl ~= account.ttl then account.ttl, account.ttl_text = ttl, string.format('%d', ttl) end
+  if ttl ~= account.ttl then account.ttl, account.ttl_text = ttl, string.format(TTL_FORMAT, ttl) end
   save_record(account.key, record, account.ttl_text)
-end
-
-local function redis_time()
-  local time = redis.call('TIME')
-  local micros = time[1] * 1000000 + time[2]
-  return (micros - micros % 1000) / 1000
 end
 
 -- The front end of the function library. It follows the store's token bucket and account.

@@ -2,12 +2,14 @@ package dev.weir.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.weir.Algorithm;
 import io.lettuce.core.codec.Base16;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.stream.Stream;
 
 /**
  * The Lua that decides a batch, one script for each algorithm. Redis runs a script's definitions on
@@ -22,7 +24,7 @@ enum Script {
   final String sha1;
 
   Script(String storage, String algorithm) {
-    this.source = read(storage) + read(algorithm) + read("account.lua") + read("batch.lua");
+    this.source = Stream.of("clock.lua", storage, algorithm, "batch.lua", "account.lua", "operations.lua").map(Script::read).collect(joining());
     this.sha1 = Base16.digest(source.getBytes(UTF_8));
   }
 

@@ -2,8 +2,10 @@
 -- in pages beside it, so that a decision touches a few hundred bytes however long the log is.
 --
 -- A log's entries are numbered from 0 for as long as it lives; first to size - 1 are kept. Changes
--- wait in log.pages until save_pages, so a damaged page is found before anything is written.
+-- wait in log.pages until save_pages, so a damaged page is found before anything is written. Redis
+-- holds the entries from stored_first to stored_size - 1.
 
+local COUNTS_ARE_BYTES = false
 local PAGE_ENTRIES, ENTRY_SIZE = 32, 12
 local TIME, TOTAL_BEFORE = 1, 7 -- Positions in an entry.
 
@@ -32,11 +34,6 @@ end
 
 local function page_field(log, number)
   return struct.pack('<I5I5', log.period, number)
-end
-
-local function open_pages(log, key)
-  log.key, log.pages, log.changed_from = key, {}, false
-  log.stored_first, log.stored_size = log.first, log.size
 end
 
 local function page(log, number)

@@ -1,5 +1,6 @@
 -- The sliding log: an entry for each millisecond in which permits were taken, with its time and
--- the running total before it. The twin of SlidingLog.java.
+-- the running total before it. The twin of SlidingLog.java. account.lua says what an algorithm
+-- defines.
 
 local TAG, COUNT_SIZE = 0xB3, 28
 
@@ -22,16 +23,23 @@ local function total_before(log, index)
   return index == log.size and log.total or entry(log, index, TOTAL_BEFORE)
 end
 
-local function decode(log, record, at, key, now)
-  local tag
+local function unused(key, period)
+  return {
+    period = period, expires = 0, total = 0, expired_total = 0, first = 0, size = 0,
+    key = key, pages = {}, changed_from = false, stored_first = 0, stored_size = 0,
+  }
+end
+
+local function decode(record, at, key, now)
+  local log, tag = unused(key, 0), nil
   tag, log.period, log.expires, log.total, log.first, log.size =
     struct.unpack('<BI5I6I6I5I5', record, at)
   assert(log.first < log.size and log.size - log.first <= 100000)
-  open_pages(log, key)
+  log.stored_first, log.stored_size = log.first, log.size
   log.first = now < log.expires and first_at_least(log, TIME, now - log.period + 1) or log.size
   log.expired_total = total_before(log, log.first)
   assert(log.total >= log.expired_total and log.total - log.expired_total <= 100000)
-  return tag, log.expires - log.period
+  return log, tag, log.period, log.expires, log.expires - log.period
 end
 
 local function encode(log)
@@ -39,16 +47,11 @@ local function encode(log)
   return struct.pack('<BI5I6I6I5I5', TAG, log.period, log.expires, log.total, log.first, log.size)
 end
 
-local function clear(log, key)
-  log.total, log.expired_total, log.first, log.size = 0, 0, 0, 0
-  open_pages(log, key)
-end
-
 local function used(log)
   return log.total - log.expired_total
 end
 
-local function wait_for(log, permits, _, now)
+local function wait_for(log, permits, now)
   if permits == used(log) then return log.expires - now end
   local last = first_at_least(log, TOTAL_BEFORE, log.expired_total + permits) - 1
   local wait = entry(log, last, TIME) + log.period - now
@@ -56,17 +59,25 @@ local function wait_for(log, permits, _, now)
   return wait
 end
 
-local function take(log, _, cost, _, now)
-  if log.expires < now + log.period then
-    append(log, now, log.total)
-    log.expires = now + log.period
+local function try(log, limit, cost, taking, now)
+  local in_use, capacity = used(log), limit.capacity
+  local short = in_use + cost - capacity
+  if taking and short <= 0 then
+    if log.expires < now + log.period then
+      append(log, now, log.total)
+      log.expires = now + log.period
+    end
+    log.total = log.total + cost
+    return capacity - in_use - cost, 0, log.expires - now, log, log.expires
   end
-  log.total = log.total + cost
+  return in_use < capacity and capacity - in_use or 0,
+    short > 0 and cost <= capacity and wait_for(log, short, now) or 0,
+    in_use > 0 and log.expires - now or 0
 end
 
 local function give_back(log, cost, taken_at, _, now)
   local index = first_at_least(log, TIME, taken_at)
-  if index == log.size or entry(log, index, TIME) ~= taken_at then return end
+  if index == log.size or entry(log, index, TIME) ~= taken_at then return log, log.expires end
   local taken = total_before(log, index + 1) - total_before(log, index)
   assert(taken > 0 and taken <= used(log))
   local given = math.min(cost, taken)
@@ -82,4 +93,5 @@ local function give_back(log, cost, taken_at, _, now)
   local expires = log.size > log.first and entry(log, log.size - 1, TIME) + log.period or 0
   assert(expires == 0 or expires > now and expires <= log.expires)
   log.expires = expires
+  return log, expires
 end

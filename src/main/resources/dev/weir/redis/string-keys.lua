@@ -1,4 +1,7 @@
--- Storage for algorithms whose whole state is the record: one string for each key.
+-- Storage for algorithms whose whole state is the record: one string for each key. A count is then
+-- its own bytes, or false while it is unused.
+
+local COUNTS_ARE_BYTES = true
 
 -- A key of another type reads as absent, and the next SET replaces it.
 local function load_records(keys)

@@ -42,6 +42,7 @@ class RedisFunctionTest {
     String sources =
         String.join(
             "\n",
+            Script.read("clock.lua"),
             Script.read("string-keys.lua"),
             Script.read("token-bucket.lua"),
             Script.read("account.lua"),
