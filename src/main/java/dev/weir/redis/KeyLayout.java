@@ -19,6 +19,10 @@ final class KeyLayout {
   private static final char FORMAT_VERSION = '1';
   private static final int DIGEST_BYTES = 12;
 
+  /** Making a digest costs more than using it. */
+  private static final ThreadLocal<MessageDigest> SHA_256 =
+      ThreadLocal.withInitial(KeyLayout::sha256);
+
   private final String prefix;
   private final byte[] scope;
 
@@ -34,9 +38,10 @@ final class KeyLayout {
   }
 
   String keyOf(String clientKey) {
-    MessageDigest sha256 = sha256();
+    byte[] client = clientKey.getBytes(UTF_8);
+    MessageDigest sha256 = SHA_256.get();
     sha256.update(scope);
-    byte[] digest = Arrays.copyOf(sha256.digest(clientKey.getBytes(UTF_8)), DIGEST_BYTES);
+    byte[] digest = Arrays.copyOf(sha256.digest(client), DIGEST_BYTES);
     return prefix.concat(new String(Base64.getUrlEncoder().encode(digest), US_ASCII));
   }
 

@@ -24,7 +24,10 @@ enum Script {
   final String sha1;
 
   Script(String storage, String algorithm) {
-    this.source = Stream.of("clock.lua", storage, algorithm, "batch.lua", "account.lua", "operations.lua").map(Script::read).collect(joining());
+    this.source =
+        Stream.of("clock.lua", storage, algorithm, "batch.lua", "account.lua", "operations.lua")
+            .map(Script::read)
+            .collect(joining());
     this.sha1 = Base16.digest(source.getBytes(UTF_8));
   }
 

@@ -1,6 +1,7 @@
 package dev.weir.redis;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.weir.Decision.Quota;
 import dev.weir.Limit;
@@ -47,7 +48,8 @@ final class ScriptCall implements Call {
     ByteBuffer packed = ByteBuffer.allocate(size * OPERATION_SIZE).order(LITTLE_ENDIAN);
     byKey.forEach(
         (key, operations) -> {
-          args.add(key);
+          // Lettuce writes a string one character at a time.
+          args.add(key.getBytes(ISO_8859_1));
           for (int i = 0, twins; i < operations.size(); i += twins) {
             Operation operation = operations.get(i);
             twins = twinsAt(operations, i);

@@ -105,6 +105,20 @@ class DamagedKeysTest {
 
   @ParameterizedTest
   @EnumSource
+  void aCallThatWouldFitDoesNotBuildOnADamagedCount(Algorithm algorithm) {
+    for (Damage damage : List.of(Damage.ANOTHER_TAG, Damage.COUNT_FROM_THE_FUTURE)) {
+      start(algorithm, Duration.ZERO, "100/m");
+      amongNeighbours(acquire(10));
+      changeRecord(damage.change);
+
+      Decision decision = amongNeighbours(acquire(1)).get(0);
+      assertThat(decision.remaining()).as("%s", damage).isEqualTo(99);
+      assertThat(decision.resetAfter()).isLessThanOrEqualTo(PERIOD);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void aStrippedExpiryComesBackOnAnyDecisionAndTheCountStays(Algorithm algorithm) {
     start(algorithm, PERIOD, "100/m");
     amongNeighbours(acquire(AMOUNT - 1));
