@@ -69,7 +69,7 @@ final class JournalFormat {
     while (in.readNBytes(head, 0, RECORD_HEAD) == RECORD_HEAD) {
       ByteBuffer fields = ByteBuffer.wrap(head);
       if (fields.getInt(8) != checksum(head, 8)) {
-        if (isZeroFrom(0, head) && onlyZerosFollow(in)) {
+        if (endsUnwritten(head, at) && onlyZerosFollow(in)) {
           return;
         }
         throw damaged(file, at);
@@ -89,16 +89,11 @@ final class JournalFormat {
     }
   }
 
-  /**
-   * A disk writes whole sectors, so zeros that fill only part of the body's last one are damage.
-   */
-  private static boolean endsUnwritten(byte[] body, long bodyAt) {
-    long lastSectorAt = (bodyAt + body.length - 1) / SECTOR * SECTOR;
-    return body.length > 0 && isZeroFrom((int) Math.max(0, lastSectorAt - bodyAt), body);
-  }
-
-  private static boolean isZeroFrom(int from, byte[] bytes) {
-    return IntStream.range(from, bytes.length).allMatch(i -> bytes[i] == 0);
+  /** A disk writes whole sectors, so zeros in only some of the part's last one are damage. */
+  private static boolean endsUnwritten(byte[] part, long at) {
+    long lastSectorAt = (at + part.length - 1) / SECTOR * SECTOR;
+    int from = (int) Math.max(0, lastSectorAt - at);
+    return part.length > 0 && IntStream.range(from, part.length).allMatch(i -> part[i] == 0);
   }
 
   private static boolean onlyZerosFollow(InputStream in) throws IOException {

@@ -146,6 +146,13 @@ class SavedStateTest {
   }
 
   @Test
+  void theZerosOfAPowerCutMayStartInARecordsHead() throws IOException {
+    assertThat(afterRestartWith(zeroed(fileWithRecordsEndingAt(506, 700), 512, 700)).get("b"))
+        .extracting(Value::version)
+        .isEqualTo(506L);
+  }
+
+  @Test
   void theZerosOfAPowerCutMayCoverTheLaterRecordsOfTheSameWrite() throws IOException {
     assertThat(afterRestartWith(zeroed(fileWithRecordsEndingAt(600, 1100), 512, 1100)))
         .containsOnlyKeys("a");
