@@ -1,6 +1,4 @@
 # Two instances that share their limits through one Redis.
-name: weir-sample
-
 x-instance: &instance
   build:
     context: ..
