@@ -12,21 +12,18 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
  * The bytes of the saved state: a header, and then records of changes.
  *
- * <p>A crash can cut the last record short, and after a power cut some file systems show what they
- * had not yet written as zeros. Such a record was never confirmed, so it is passed over. A record's
- * length has a checksum of its own, or damage to it would pass for such an end.
+ * <p>A crash can cut the last record short. That one was never confirmed, so it is passed over. A
+ * record's length has a checksum of its own, or damage to it would pass for such an end.
  */
 final class JournalFormat {
   private static final byte[] MAGIC = "WEIRMAP".getBytes(US_ASCII);
   private static final int VERSION = 1;
   private static final int RECORD_HEAD = 12;
-  private static final int SECTOR = 512;
 
   private JournalFormat() {}
 
@@ -69,7 +66,8 @@ final class JournalFormat {
     while (in.readNBytes(head, 0, RECORD_HEAD) == RECORD_HEAD) {
       ByteBuffer fields = ByteBuffer.wrap(head);
       if (fields.getInt(8) != checksum(head, 8)) {
-        if (endsUnwritten(head, at) && onlyZerosFollow(in)) {
+        // After a power cut, some file systems show an unfinished append as zeros.
+        if (Arrays.equals(head, new byte[RECORD_HEAD]) && onlyZerosFollow(in)) {
           return;
         }
         throw damaged(file, at);
@@ -79,21 +77,11 @@ final class JournalFormat {
         return;
       }
       if (fields.getInt(4) != checksum(body, body.length)) {
-        if (endsUnwritten(body, at + RECORD_HEAD) && onlyZerosFollow(in)) {
-          return;
-        }
         throw damaged(file, at);
       }
       MapChange.readAll(ByteBuffer.wrap(body)).forEach(reader);
       at += RECORD_HEAD + body.length;
     }
-  }
-
-  /** A disk writes whole sectors, so zeros in only some of the part's last one are damage. */
-  private static boolean endsUnwritten(byte[] part, long at) {
-    long lastSectorAt = (at + part.length - 1) / SECTOR * SECTOR;
-    int from = (int) Math.max(0, lastSectorAt - at);
-    return part.length > 0 && IntStream.range(from, part.length).allMatch(i -> part[i] == 0);
   }
 
   private static boolean onlyZerosFollow(InputStream in) throws IOException {

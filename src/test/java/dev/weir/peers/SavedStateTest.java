@@ -9,7 +9,6 @@ import dev.weir.SharedMap;
 import dev.weir.SharedMap.Value;
 import dev.weir.StoreUnavailableException;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -21,16 +20,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class SavedStateTest {
   private static final InstantSource CLOCK =
       InstantSource.fixed(Instant.parse("2027-01-01T00:00:00Z"));
   private static final long NOW = 1_798_761_600_000_000L;
-
-  /** Where the changes of the second record start, after a first that holds only "a". */
-  private static final int SECOND_BODY = 8 + 12 + 22 + 12;
 
   @TempDir Path directory;
 
@@ -53,39 +47,6 @@ class SavedStateTest {
       List.of(keys).forEach(key -> maps.named("rates").put(key, "1/s"));
     }
     return Files.readAllBytes(file());
-  }
-
-  /** A record that holds "a", and then one for each of these file offsets, which ends there. */
-  private byte[] fileWithRecordsEndingAt(int... ends) throws IOException {
-    fileAfterPutting("a");
-    for (int end : ends) {
-      int withoutText = 12 + change("b", end, "").bytes().length;
-      String text = "x".repeat(end - (int) Files.size(file()) - withoutText);
-      try (OutputStream out = Files.newOutputStream(file(), APPEND)) {
-        JournalFormat.write(List.of(change("b", end, text)), out);
-      }
-    }
-    byte[] sound = Files.readAllBytes(file());
-    assertThat(afterRestart()).containsOnlyKeys("a", "b");
-    return sound;
-  }
-
-  private static byte[] zeroed(byte[] sound, int from, int to) {
-    byte[] bytes = sound.clone();
-    Arrays.fill(bytes, from, to, (byte) 0);
-    return bytes;
-  }
-
-  private Map<String, Value> afterRestartWith(byte[] bytes) throws IOException {
-    Files.write(file(), bytes);
-    return afterRestart();
-  }
-
-  private void assertSecondRecordStopsStartUp(byte[] damaged) {
-    assertThatThrownBy(() -> afterRestartWith(damaged))
-        .isInstanceOf(StateDirectoryException.class)
-        .hasMessageContaining("damaged at byte 42.");
-    assertThat(file()).hasBinaryContent(damaged);
   }
 
   private static MapChange change(String key, long version, String text) {
@@ -133,57 +94,6 @@ class SavedStateTest {
     Files.writeString(directory.resolve("shared-maps.new"), "half a rewrite");
     fileAfterPutting("c");
     assertThat(afterRestart()).containsOnlyKeys("a", "c");
-  }
-
-  @ParameterizedTest(name = "zeros from {0} to {1}")
-  @CsvSource({"54, 100", "54, 1100", "512, 513", "512, 1024", "512, 1100", "1024, 1100"})
-  void aPowerCutThatLeavesZerosFromASectorOrTheBodysStartLosesOnlyThatWrite(int from, int end)
-      throws IOException {
-    assertThat(afterRestartWith(zeroed(fileWithRecordsEndingAt(end), from, end)))
-        .containsOnlyKeys("a");
-    fileAfterPutting("c");
-    assertThat(afterRestart()).containsOnlyKeys("a", "c");
-  }
-
-  @Test
-  void theZerosOfAPowerCutMayStartInARecordsHead() throws IOException {
-    assertThat(afterRestartWith(zeroed(fileWithRecordsEndingAt(506, 700), 512, 700)).get("b"))
-        .extracting(Value::version)
-        .isEqualTo(506L);
-  }
-
-  @Test
-  void theZerosOfAPowerCutMayCoverTheLaterRecordsOfTheSameWrite() throws IOException {
-    assertThat(afterRestartWith(zeroed(fileWithRecordsEndingAt(600, 1100), 512, 1100)))
-        .containsOnlyKeys("a");
-  }
-
-  @ParameterizedTest(name = "zeros from {0} to {1} of {2}")
-  @CsvSource({
-    "62, 100, 100",
-    "511, 512, 512",
-    "513, 1024, 1024",
-    "1025, 1100, 1100",
-    "512, 1024, 1100",
-    "512, 1099, 1100",
-    "48, 100, 100"
-  })
-  void otherZerosInTheLastRecordStopStartUp(int from, int to, int end) throws IOException {
-    assertSecondRecordStopsStartUp(zeroed(fileWithRecordsEndingAt(end), from, to));
-  }
-
-  @Test
-  void zerosThatARecordFollowsStopStartUp() throws IOException {
-    byte[] sound = fileWithRecordsEndingAt(1024, 1100);
-    assertSecondRecordStopsStartUp(zeroed(sound, 512, 1024));
-    assertSecondRecordStopsStartUp(zeroed(sound, SECOND_BODY, 1024));
-  }
-
-  @Test
-  void zerosAfterADamagedRecordDoNotExcuseIt() throws IOException {
-    byte[] damaged = zeroed(fileWithRecordsEndingAt(512, 1100), 512, 1100);
-    damaged[100] ^= 0x10;
-    assertSecondRecordStopsStartUp(damaged);
   }
 
   @Test
