@@ -55,6 +55,7 @@ final class AccountTable {
         found[i] = first.neighbour;
       }
     }
+    // This step only fetches the strings, so that the next waits for their characters alone.
     for (int i = 0; i < keys.length; i++) {
       Count account = found[i];
       if (account != null && account.key.hashCode() != hashes[i]) {

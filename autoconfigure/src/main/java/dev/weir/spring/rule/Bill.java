@@ -54,7 +54,7 @@ public final class Bill {
     }
 
     @Override
-    void undo(List<Charge> charges) {
+    void undo() {
       request.restore(credit);
       charges.forEach(charge -> charge.decision().refund());
     }

@@ -113,7 +113,7 @@ public final class Enforcer {
     }
 
     @Override
-    void undo(List<Charge> charges) {
+    void undo() {
       tab.refund();
     }
   }

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Payment {
 
+  final List<Charge> charges;
   private final int claims;
-  private final List<Charge> charges;
 
   /** What is taken is added to {@code charges}. A count named twice is paid at the higher cost. */
   Payment(int claims, List<Charge> charges) {
@@ -28,16 +28,19 @@ abstract class Payment {
   /** The permits that someone else has already paid towards the claim. */
   abstract long creditFor(Claim claim);
 
-  abstract void undo(List<Charge> charges);
+  abstract void undo();
 
-  /** Pays on this thread, and returns null unless that was refused. */
+  /**
+   * Pays on this thread, and returns null unless that was refused. If a claim throws, the earlier
+   * charges stay, as they do for a request whose handler throws.
+   */
   final @Nullable Refusal make() {
     for (int index = 0; index < claims; index++) {
       Claim claim = claim(index);
       long due = dueFor(claim);
       Refusal refusal = due > 0 ? book(claim, due, claim.acquire(due)) : null;
       if (refusal != null) {
-        undo(charges);
+        undo();
         return refusal;
       }
     }
@@ -45,7 +48,7 @@ abstract class Payment {
   }
 
   /**
-   * Pays without blocking. Cancelling ends any wait, and undoes the payment.
+   * Pays without blocking. Cancelling ends any wait. That or any failure undoes the payment.
    *
    * @param refunds where refunds run, since they wait for the store
    */
@@ -85,7 +88,7 @@ abstract class Payment {
       }
     }
     if (!outcome.complete(Optional.empty())) {
-      refunds.execute(() -> undo(charges));
+      refunds.execute(this::undo);
     }
   }
 
@@ -104,7 +107,9 @@ abstract class Payment {
 
   @SuppressWarnings("FutureReturnValueIgnored") // The answer is given even if a refund fails.
   private void undoThen(Executor refunds, Runnable answer) {
-    CompletableFuture.runAsync(() -> undo(charges), charges.isEmpty() ? Runnable::run : refunds)
+    // As a later stage, it also completes if the executor has been shut down.
+    CompletableFuture.completedFuture(charges)
+        .thenRunAsync(this::undo, charges.isEmpty() ? Runnable::run : refunds)
         .whenComplete((undone, failure) -> answer.run());
   }
 }

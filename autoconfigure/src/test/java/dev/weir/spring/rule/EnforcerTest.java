@@ -8,6 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.weir.spring.rule.Tally.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -35,6 +38,14 @@ class EnforcerTest {
     assertThat(admit(async, api, api, api.withCost(arguments -> 3L), api)).isNull();
     assertThat(left(api)).isEqualTo(7);
     assertThat(request.response).containsEntry("RateLimit", "\"api\";a=7;w=1080");
+  }
+
+  @Test
+  void aRefusalIsAnsweredEvenIfItsRefundCannotRun() {
+    ExecutorService stopped = Executors.newSingleThreadExecutor();
+    stopped.shutdown();
+    assertThat(book.enforcer.admitAsync(request, List.of(api, book.spent("spent")), stopped))
+        .isCompletedWithValueMatching(Optional::isPresent);
   }
 
   @Test
