@@ -29,6 +29,9 @@ public final class SidecarSuite implements Suite {
   private static final Duration BURST = Duration.ofSeconds(1);
   private static final int WARM_UP_ROUNDS = 4;
 
+  /** Bursts are short, and the median of only three varies by a fifth from run to run. */
+  private static final int MEASURED_ROUNDS = 3 * ROUNDS;
+
   private final int sidecarPort = RedisProcess.freePort();
   private final int tomcatPort = RedisProcess.freePort();
   private final int nginxPort = RedisProcess.freePort();
@@ -56,7 +59,7 @@ public final class SidecarSuite implements Suite {
         Program nginx = Program.nginx(directory, loopback(nginxPort), nginxPort)) {
       List.of(onTcp, onSocket, tomcat, nginx).forEach(Program::awaitListening);
       checkLimitersAreInTheWay();
-      for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+      for (int round = -WARM_UP_ROUNDS; round < MEASURED_ROUNDS; round++) {
         if (round == 0) {
           rows.forEach(row -> row.samples().clear());
         }
