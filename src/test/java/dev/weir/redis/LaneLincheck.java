@@ -1,6 +1,7 @@
 package dev.weir.redis;
 
 import static java.nio.ByteOrder.LITTLE_ENDIAN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
@@ -11,6 +12,8 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.RedisCommand;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.lang.reflect.Field;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
@@ -161,9 +164,15 @@ public class LaneLincheck {
 
     List<Long> runsOf(Operation operation) {
       return IntStream.range(0, ran.size())
-          .filter(i -> ran.get(i).getArgs().toCommandString().contains(operation.key()))
+          .filter(i -> onTheWire(ran.get(i)).contains(operation.key()))
           .mapToObj(i -> (long) i)
           .toList();
+    }
+
+    private static String onTheWire(RedisCommand<?, ?, ?> command) {
+      ByteBuf bytes = Unpooled.buffer();
+      command.encode(bytes);
+      return bytes.toString(ISO_8859_1);
     }
   }
 
