@@ -10,8 +10,13 @@ local function redis_time()
   return (micros - micros % 1000) / 1000
 end
 
--- Some versions of Redis would write a round number with an exponent.
-local TTL_FORMAT = '%d'
+-- Some versions of Redis would write a round number with an exponent. A batch's keys mostly get the
+-- same one, so the last is kept.
+local last_ttl, last_text = false, false
+local function ttl_text(ttl)
+  if ttl ~= last_ttl then last_ttl, last_text = ttl, string.format('%d', ttl) end
+  return last_text
+end
 
 -- Storage for algorithms whose whole state is the record: one string for each key. A count is then
 -- its own bytes, or false while it is unused.
@@ -114,7 +119,6 @@ local CHECK_FACTOR, CHECK_PRIME = 31, 16777213
 local function new_account(now, extra_ttl)
   return {
     now = now, extra_ttl = extra_ttl, key = false, size = 0, blocked_until = 0, changed = false,
-    ttl = 0, ttl_text = false,
   }
 end
 
@@ -222,9 +226,7 @@ local function save_account(account)
     record = (record or '') .. struct.pack('<BI6I3', 0xB0, blocked_until, check)
   end
   if not record then return redis.call('DEL', account.key) end
-  local ttl = expires - now + account.extra_ttl
-  if ttl ~= account.ttl then account.ttl, account.ttl_text = ttl, string.format(TTL_FORMAT, ttl) end
-  save_record(account.key, record, account.ttl_text)
+  save_record(account.key, record, ttl_text(expires - now + account.extra_ttl))
 end
 
 -- The front end of the function library. It follows the store's token bucket and account.

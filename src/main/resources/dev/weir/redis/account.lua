@@ -24,7 +24,6 @@ local CHECK_FACTOR, CHECK_PRIME = 31, 16777213
 local function new_account(now, extra_ttl)
   return {
     now = now, extra_ttl = extra_ttl, key = false, size = 0, blocked_until = 0, changed = false,
-    ttl = 0, ttl_text = false,
   }
 end
 
@@ -132,7 +131,5 @@ local function save_account(account)
     record = (record or '') .. struct.pack('<BI6I3', 0xB0, blocked_until, check)
   end
   if not record then return redis.call('DEL', account.key) end
-  local ttl = expires - now + account.extra_ttl
-  if ttl ~= account.ttl then account.ttl, account.ttl_text = ttl, string.format(TTL_FORMAT, ttl) end
-  save_record(account.key, record, account.ttl_text)
+  save_record(account.key, record, ttl_text(expires - now + account.extra_ttl))
 end

@@ -36,7 +36,7 @@ local records, reply = load_records(keys), { '', '' }
 -- record that is absent or holds just their counts, in order. Stops at any other, with nothing
 -- changed, and returns that key, where its operations start, and the reply's length.
 local function admit_usual(k, at, length)
-  local pack, unpack, ttl, ttl_text = struct.pack, struct.unpack, 0, ''
+  local pack, unpack = struct.pack, struct.unpack
   while k <= #keys do
     local kind, more, plan_number, cost, twins, next_at = unpack(OPERATION, operations, at)
     local plan, record, taken, latest = plans[plan_number + 1], records[k], false, 0
@@ -52,11 +52,7 @@ local function admit_usual(k, at, length)
       if expires > latest then latest = expires end
       reply[length + i] = pack(ANSWER, remaining, 0, reset_after, 0)
     end
-    if latest - now ~= ttl then
-      ttl = latest - now
-      ttl_text = string.format(TTL_FORMAT, ttl + extra_ttl)
-    end
-    save_record(keys[k], taken, ttl_text)
+    save_record(keys[k], taken, ttl_text(latest - now + extra_ttl))
     k, at, length = k + 1, next_at, length + limits
   end
   return k, at, length
